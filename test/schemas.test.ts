@@ -1,12 +1,12 @@
 // schemas/ is generated here: `npm run schemas` writes it, and any other run fails when it has drifted.
 import { expect, it } from "vitest";
 import * as z from "zod";
-import { blobSchema } from "../src/journal/blobs.ts";
-import { lineSchemas } from "../src/journal/events.ts";
-import { receiptSchema } from "../src/journal/receipt.ts";
-import { statsSchema } from "../src/journal/stats.ts";
-import { runSummarySchema } from "../src/journal/summary.ts";
-import { configSchema } from "../src/runtime/config-schema.ts";
+import { blobSchema } from "../src/journal/file/blobs.ts";
+import { lineSchemas } from "../src/journal/events/events.ts";
+import { receiptSchema } from "../src/journal/folds/receipt.ts";
+import { statsSchema } from "../src/journal/folds/stats.ts";
+import { runSummarySchema } from "../src/journal/folds/summary.ts";
+import { configSchema } from "../src/runtime/config/config-schema.ts";
 import { blockSchema, reportSchema } from "../src/verify/schemas.ts";
 import { workflowSchema } from "../src/workflow/load/schema.ts";
 

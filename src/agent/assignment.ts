@@ -1,6 +1,6 @@
-import type { WorkerEvent } from "../journal/worker-events.ts";
+import type { WorkerEvent } from "../journal/events/worker-events.ts";
 import type { Variables } from "../process/environment.ts";
-import type { AgentJournal, Conversation } from "./conversation.ts";
+import type { AgentHistory, AgentJournal } from "./history.ts";
 
 /** One turn, as the built-in tools and middleware need to know it. */
 export interface Assignment {
@@ -20,7 +20,7 @@ export interface Assignment {
   /** The characters of one result that the model is shown. */
   outputLimit: number;
   journal: AgentJournal;
-  conversation: Conversation;
+  conversation: AgentHistory;
   signal: AbortSignal;
   emit: (event: WorkerEvent) => void;
 }

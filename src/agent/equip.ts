@@ -1,4 +1,5 @@
 // Chooses a turn's tools, and writes the system prompt that goes with them.
+import { openSandbox } from "../process/sandbox.ts";
 import type { Assignment } from "./assignment.ts";
 import { TurnFailure } from "./failure.ts";
 import { recallTool, rememberTool, savedNoteNames } from "./knowledge/memory.ts";
@@ -10,7 +11,6 @@ import type { Tool } from "./tool.ts";
 import { editTool } from "./tools/edit.ts";
 import { globTool, searchTool } from "./tools/find.ts";
 import { readTool } from "./tools/read.ts";
-import { openSandbox } from "./tools/sandbox.ts";
 import { shellTool } from "./tools/shell.ts";
 import { todoTool } from "./tools/todo.ts";
 import { verifyFactsTool } from "./tools/verify-facts.ts";
@@ -38,7 +38,9 @@ export async function equip(
   const tools = [readTool(assignment), globTool(assignment), searchTool(assignment)];
   if (permissions.write.length > 0) tools.push(editTool(assignment), writeTool(assignment));
   if (permissions.commands.length > 0 || approve) {
-    const sandbox = settings.sandbox ? await openSandbox(assignment) : undefined;
+    const sandbox = settings.sandbox ? await openSandbox() : undefined;
+    // A job that asked for a sandbox never runs without one.
+    if (sandbox && "error" in sandbox) throw new TurnFailure("worker", sandbox.error);
     tools.push(shellTool(assignment, { approve, sandbox }));
   }
   if (permissions.network) tools.push(webFetchTool);

@@ -1,138 +1,68 @@
-// The fold from journal events to a conversation's history.
-import type { AgentEvent, ReplyPart } from "../journal/agent-events.ts";
-import { counted } from "../verify/text.ts";
-import { withNote } from "./text.ts";
+import { randomUUID } from "node:crypto";
+import type { AgentEvent, MemoryEvent } from "../journal/events/agent-events.ts";
+import { applyEvent, callsOf, emptyTranscript, lastStep, type Transcript } from "./transcript.ts";
 
-type EventOf<Type> = Extract<AgentEvent, { type: Type }>;
-
-export type CallPart = Extract<ReplyPart, { type: "call" }>;
-export type CallResult = Pick<EventOf<"agent.returned">, "status" | "text" | "images">;
-export type Todo = EventOf<"agent.planned">["todos"][number];
-
-interface Message {
-  kind: "task" | "repair" | "note" | "summary";
-  text: string;
+/** The part of a run's journal that the agent uses. */
+export interface AgentJournal {
+  readonly folder: string;
+  readonly events: readonly { type: string }[];
+  append(event: (AgentEvent | MemoryEvent) & { key: string }): void;
 }
 
-/** A reply and the results of its calls are one entry, so that no cut can part them. */
-export interface Step {
-  kind: "step";
-  parts: ReplyPart[];
-  provider?: ReplyPart["provider"];
-  begun: Set<string>;
-  results: Map<string, CallResult>;
+type Unaddressed<Event> = Event extends unknown ? Omit<Event, "conversation"> : never;
+
+export interface AgentHistory {
+  readonly id: string;
+  readonly transcript: Transcript;
+  /** Writes the event to the journal, then applies it to the transcript. */
+  record(event: Unaddressed<AgentEvent>): void;
 }
 
-export type Entry = Message | Step;
+/** The journal masks secrets, so a transcript is folded from it only once. After that it keeps the true text. */
+const live = new WeakMap<AgentJournal, Map<string, Transcript>>();
 
-export interface History {
-  entries: Entry[];
-  todos: Todo[];
-  /** The tokens counted up to the reply at `entries[index]`, leaving out its results. */
-  counted?: { index: number; tokens: number } | undefined;
-}
-
-export const emptyHistory = (): History => ({ entries: [], todos: [] });
-
-export const callsOf = (parts: readonly ReplyPart[]): CallPart[] =>
-  parts.filter((part) => part.type === "call");
-
-export const textOf = (parts: readonly ReplyPart[]): string =>
-  parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("");
-
-export const lastStep = (history: History): Step | undefined =>
-  history.entries.findLast((entry) => entry.kind === "step");
-
-export const imagesIn = (entries: readonly Entry[]): number =>
-  entries
-    .flatMap((entry) => (entry.kind === "step" ? [...entry.results.values()] : []))
-    .reduce((total, { images }) => total + (images?.length ?? 0), 0);
-
-/** What no summary may replace: the first task, the current one, and the failures still to repair. */
-export function pinned(entries: readonly Entry[]): Set<Entry> {
-  const tasks = entries.filter(({ kind }) => kind === "task");
-  const current = entries.findLast(({ kind }) => kind === "task" || kind === "repair");
-  return new Set([tasks[0], tasks.at(-1), current].filter((entry) => entry !== undefined));
-}
-
-/** The entries once `text` has replaced the first `replaces` of them. */
-export function compacted(entries: readonly Entry[], replaces: number, text: string): Entry[] {
-  const pins = pinned(entries);
-  return [
-    ...entries.slice(0, replaces).filter((entry) => pins.has(entry)),
-    { kind: "summary", text },
-    ...entries.slice(replaces).map(withoutBoundThinking),
-  ];
-}
-
-/** Anthropic binds a thinking block to all that came before it, and rejects it once that has changed. */
-function withoutBoundThinking(entry: Entry): Entry {
-  if (entry.kind !== "step") return entry;
-  return {
-    ...entry,
-    parts: entry.parts.filter((part) => part.type !== "reasoning" || !part.provider?.anthropic),
-  };
-}
-
-function unsigned(entry: Entry): Entry {
-  if (entry.kind !== "step") return entry;
-  const parts = entry.parts
-    .filter((part) => part.type !== "reasoning" || !part.provider)
-    .map((part) => ({ ...part, provider: undefined }));
-  return { ...entry, parts, provider: undefined };
-}
-
-/** The entries with only their latest `keep` images. */
-function trimmed(entries: readonly Entry[], keep: number): Entry[] {
-  let surplus = imagesIn(entries) - keep;
-  let changed = false;
-  const trim = (result: CallResult): CallResult => {
-    const dropped = Math.min(surplus, result.images?.length ?? 0);
-    if (dropped <= 0) return result;
-    surplus -= dropped;
-    changed = true;
-    const text = withNote(result.text, `You are not shown ${counted(dropped, "image")} of this result.`);
-    return { ...result, text, images: result.images?.slice(dropped) };
-  };
-  return entries.map((original) => {
-    const entry = changed ? withoutBoundThinking(original) : original;
-    if (entry.kind !== "step") return entry;
-    return { ...entry, results: new Map([...entry.results].map(([id, result]) => [id, trim(result)])) };
-  });
-}
-
-export function applyEvent(history: History, event: AgentEvent): void {
-  switch (event.type) {
-    case "agent.told":
-      history.entries.push({ kind: event.kind, text: event.text });
-      break;
-    case "agent.replied": {
-      const { parts, provider } = event;
-      history.counted = { index: history.entries.length, tokens: event.context.used };
-      history.entries.push({ kind: "step", parts, provider, begun: new Set(), results: new Map() });
-      break;
+function replay(journal: AgentJournal, id: string): Transcript {
+  const transcript = emptyTranscript();
+  for (const event of journal.events) {
+    if (event.type.startsWith("agent.") && (event as AgentEvent).conversation === id) {
+      applyEvent(transcript, event as AgentEvent);
     }
-    case "agent.calling":
-      lastStep(history)?.begun.add(event.id);
-      break;
-    case "agent.returned": {
-      const { id, status, text, images } = event;
-      lastStep(history)?.results.set(id, { status, text, images });
-      break;
-    }
-    case "agent.compacted":
-      history.entries = compacted(history.entries, event.replaces, event.text);
-      history.counted = undefined;
-      break;
-    case "agent.unsigned":
-      history.entries = history.entries.map(unsigned);
-      break;
-    case "agent.trimmed":
-      history.entries = trimmed(history.entries, event.keep);
-      history.counted = undefined;
-      break;
-    case "agent.planned":
-      history.todos = event.todos;
-      break;
+  }
+  return transcript;
+}
+
+/** Continues the conversation `id` on behalf of the phase `key`, or starts one. An unknown id has no entries. */
+export function openHistory(journal: AgentJournal, key: string, id: string = randomUUID()): AgentHistory {
+  const transcripts = live.get(journal) ?? new Map<string, Transcript>();
+  const transcript = transcripts.get(id) ?? replay(journal, id);
+  live.set(journal, transcripts.set(id, transcript));
+
+  const conversation: AgentHistory = {
+    id,
+    transcript,
+    record(event) {
+      const addressed = { ...event, conversation: id };
+      journal.append({ ...addressed, key });
+      applyEvent(transcript, addressed);
+    },
+  };
+  settleOpenCalls(conversation);
+  return conversation;
+}
+
+const UNKNOWN =
+  "The run was interrupted during this call, so it may or may not have taken effect. " +
+  "It was not run again. Check before you repeat it.";
+const SKIPPED = "The run was interrupted before this call began. It did nothing.";
+
+function settleOpenCalls(conversation: AgentHistory): void {
+  const step = lastStep(conversation.transcript);
+  if (!step) return;
+  for (const { id } of callsOf(step.parts).filter((call) => !step.results.has(call.id))) {
+    conversation.record(
+      step.begun.has(id)
+        ? { type: "agent.returned", id, status: "unknown", text: UNKNOWN }
+        : { type: "agent.returned", id, status: "skipped", text: SKIPPED },
+    );
   }
 }

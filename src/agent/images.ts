@@ -1,11 +1,11 @@
 // Images that tools return. Each is a file beside the journal, so that a conversation keeps it through a restart.
 import { createHash } from "node:crypto";
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { writeAtomically } from "../paths/write-atomically.ts";
 import { mebibytes } from "../verify/limits.ts";
-import type { Conversation } from "./conversation.ts";
-import { imagesIn } from "./history.ts";
+import type { AgentHistory } from "./history.ts";
 import type { ToolResult } from "./tool.ts";
+import { imagesIn } from "./transcript.ts";
 
 /** The kinds that both Anthropic and OpenAI take. */
 const TYPES = /^image\/(png|jpeg|gif|webp)$/;
@@ -33,17 +33,15 @@ export class IllustratedResult implements ToolResult {
     if (bytes.length > MOST_BYTES) return `[image left out: it is over ${mebibytes(MOST_BYTES)}]`;
 
     const file = `images/${createHash("sha256").update(bytes).digest("hex")}.${extension}`;
-    mkdirSync(join(folder, "images"), { recursive: true, mode: 0o700 });
-    writeFileSync(join(folder, `${file}.new`), bytes, { mode: 0o600 });
-    renameSync(join(folder, `${file}.new`), join(folder, file));
+    writeAtomically(join(folder, file), bytes);
     this.images.push(file);
     return "[image]";
   }
 }
 
 /** Drops the oldest images. Half go at once, since each change to the history loses the provider's cache. */
-export function trimImages(conversation: Conversation): void {
-  const { entries } = conversation.history;
+export function trimImages(conversation: AgentHistory): void {
+  const { entries } = conversation.transcript;
   const latest = entries.findLast(({ kind }) => kind === "step");
   const unseen = latest ? imagesIn([latest]) : 0;
   if (unseen === 0 || imagesIn(entries) <= MOST_SENT) return;

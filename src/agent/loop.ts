@@ -1,13 +1,13 @@
-import type { WorkerEvent } from "../journal/worker-events.ts";
+import type { WorkerEvent } from "../journal/events/worker-events.ts";
 import { tokensInReply } from "./context/size.ts";
 import type { ContextWindow } from "./context/window.ts";
-import type { Conversation } from "./conversation.ts";
 import { TurnFailure } from "./failure.ts";
-import { callsOf, textOf } from "./history.ts";
+import type { AgentHistory } from "./history.ts";
 import { trimImages } from "./images.ts";
 import type { MiddlewareChain } from "./middleware.ts";
 import type { Completion, Model, ModelRequest } from "./models/model.ts";
 import type { Toolbox } from "./toolbox.ts";
+import { callsOf, textOf } from "./transcript.ts";
 
 export interface Agent {
   key: string;
@@ -16,7 +16,7 @@ export interface Agent {
   model: Model;
   /** The same for every step, since providers cache and sign a conversation by its prefix. */
   request: Omit<ModelRequest, "entries">;
-  conversation: Conversation;
+  conversation: AgentHistory;
   context: ContextWindow;
   middleware: MiddlewareChain;
   toolbox: Toolbox;
@@ -78,7 +78,7 @@ export async function runLoop(agent: Agent): Promise<string> {
 async function ask({ model, request, conversation, context, emit }: Agent): Promise<Completion> {
   let unsigned = false;
   for (;;) {
-    const reply = await model.ask({ ...request, entries: conversation.history.entries });
+    const reply = await model.ask({ ...request, entries: conversation.transcript.entries });
     if (!("remedy" in reply)) return reply;
 
     if (reply.remedy === "shorten") {

@@ -1,6 +1,6 @@
 import { lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { pathInside } from "../workspace/disk.ts";
+import { pathInside } from "../workspace/store/disk.ts";
 
 /** Where a path really leads, even if it does not exist yet or ends in a dangling link. */
 export function realTarget(path: string, linksLeft = 40): string {

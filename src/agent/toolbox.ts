@@ -2,16 +2,16 @@
 import type { JSONSchema7, LanguageModelV3FunctionTool } from "@ai-sdk/provider";
 import pLimit from "p-limit";
 import * as z from "zod";
-import type { WorkerEvent } from "../journal/worker-events.ts";
-import { oneLine } from "../verify/text.ts";
-import type { Conversation } from "./conversation.ts";
+import type { WorkerEvent } from "../journal/events/worker-events.ts";
+import { excerpt } from "../text/format.ts";
+import { oneLine } from "../text/text.ts";
 import { unlessAborted, withDeadline } from "./deadline.ts";
 import { messageOf } from "./failure.ts";
-import type { CallPart, CallResult } from "./history.ts";
+import type { AgentHistory } from "./history.ts";
 import { IllustratedResult } from "./images.ts";
 import type { MiddlewareChain, Progress } from "./middleware.ts";
-import { headAndTail } from "./text.ts";
 import { failed, type Tool, type ToolResult } from "./tool.ts";
+import type { CallPart, CallResult } from "./transcript.ts";
 
 const DEFAULT_TIMEOUT_MS = 120_000;
 const MOST_AT_ONCE = 8;
@@ -19,7 +19,7 @@ const MOST_AT_ONCE = 8;
 const LONGEST_RESULT = 400_000;
 
 interface Surroundings {
-  conversation: Conversation;
+  conversation: AgentHistory;
   middleware: MiddlewareChain;
   signal: AbortSignal;
   emit: (event: WorkerEvent) => void;
@@ -69,7 +69,7 @@ export class Toolbox {
         type: "agent.returned",
         id,
         status,
-        text: headAndTail(text, LONGEST_RESULT).toWellFormed(),
+        text: excerpt(text, LONGEST_RESULT).toWellFormed(),
         images,
       });
       emit({ type: "tool.finished", id, ok: status === "ok" });

@@ -1,4 +1,4 @@
-import type { Host } from "../runtime/host.ts";
+import type { Host } from "../runtime/plan/host.ts";
 
 /** Lets a run send its jobs to Temporal. One that names no server loads none of that. */
 export const withFleet = (host: Host): Host => ({

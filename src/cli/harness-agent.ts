@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
-import { UsageError } from "../verify/usage-error.ts";
+import { UsageError } from "../text/usage-error.ts";
 import { chatCommand } from "./commands/chat.ts";
 import { copyCommand } from "./commands/copy.ts";
 import { demoCommand } from "./commands/demo.ts";
@@ -18,8 +18,8 @@ import { runCommand } from "./commands/run.ts";
 import { runsCommand } from "./commands/runs.ts";
 import { statsCommand } from "./commands/stats.ts";
 import { undoCommand } from "./commands/undo.ts";
-import { webCommand } from "./commands/web.ts";
 import { validateCommand } from "./commands/validate.ts";
+import { webCommand } from "./commands/web.ts";
 import { workerCommand } from "./commands/worker.ts";
 
 const program = new Command("harness-agent")
@@ -63,7 +63,7 @@ try {
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else {
-    const { printable } = await import("../verify/text.ts");
+    const { printable } = await import("../text/text.ts");
     const { name, message, stack = message } = error as Error;
     // These are faults of our own, and whoever reports one needs its place.
     const isBug =

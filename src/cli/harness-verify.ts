@@ -1,10 +1,10 @@
 import { CommanderError } from "commander";
-import { GitError } from "../verify/files/git.ts";
-import { printable } from "../verify/text.ts";
+import { GitError } from "../process/git.ts";
+import { printable } from "../text/text.ts";
+import { UsageError } from "../text/usage-error.ts";
 import { check } from "./verify/check.ts";
 import { parseOptions } from "./verify/options.ts";
 import { writeReport } from "./verify/output.ts";
-import { UsageError } from "../verify/usage-error.ts";
 
 async function main(): Promise<number> {
   const options = parseOptions(process.argv);

@@ -3,10 +3,10 @@ import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from
 import { dirname, join } from "node:path";
 import { applyEdits, modify } from "jsonc-parser";
 import * as z from "zod";
-import { formatCommand } from "../journal/format.ts";
-import { packageRoot } from "../runtime/package-root.ts";
-import { decodeText } from "../verify/text.ts";
-import { reasonOf, UsageError } from "../verify/usage-error.ts";
+import { packageRoot } from "../paths/package-root.ts";
+import { formatCommand } from "../text/format.ts";
+import { decodeText } from "../text/text.ts";
+import { reasonOf, UsageError } from "../text/usage-error.ts";
 
 /** Where each reads a project's hooks. The first is written: for claude the personal one, as the command has a path. */
 const SETTINGS = {

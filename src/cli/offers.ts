@@ -1,10 +1,10 @@
 // What `init` does only with the person's consent.
 import { createInterface } from "node:readline";
-import { findProgram } from "../process/find-program.ts";
-import { printable } from "../verify/text.ts";
+import which from "which";
+import { printable } from "../text/text.ts";
+import { UsageError } from "../text/usage-error.ts";
 import { hasStopHook, installStopHook } from "./install-stop-hook.ts";
 import { hookState, installHook } from "./verify/install-hook.ts";
-import { UsageError } from "../verify/usage-error.ts";
 
 export const say = (text: string): void => void process.stdout.write(`${printable(text)}\n`);
 
@@ -39,7 +39,7 @@ export async function offerPreCommitHook(root: string, wanted: boolean | undefin
 /** For whichever of claude and codex is on PATH. With neither there, the flag means both. */
 export async function offerStopHook(root: string, wanted: boolean | undefined): Promise<void> {
   const both = ["claude", "codex"] as const;
-  const present = both.filter((agent) => findProgram(agent));
+  const present = both.filter((agent) => which.sync(agent, { nothrow: true }));
   const agents = wanted
     ? present.length > 0
       ? present

@@ -1,6 +1,6 @@
 // The flags that several commands share. Only light modules belong here, since `--help` loads this one.
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { Overrides } from "../journal/run-events.ts";
+import type { Overrides } from "../journal/events/run-events.ts";
 import { parseDuration } from "../workflow/load/duration.ts";
 import type { Budget } from "../workflow/model.ts";
 

@@ -1,16 +1,16 @@
 // Runs something at the command line: signals in, progress and the result out.
-import type { Ledger } from "../journal/ledger.ts";
-import type { RunSummary } from "../journal/summary.ts";
-import { EXIT_CODES } from "../runtime/exit-codes.ts";
-import type { Host } from "../runtime/host.ts";
+import type { Ledger } from "../journal/folds/ledger.ts";
+import type { RunSummary } from "../journal/folds/summary.ts";
+import { EXIT_CODES } from "../runtime/config/exit-codes.ts";
+import type { Host } from "../runtime/plan/host.ts";
+import { printable } from "../text/text.ts";
+import { closingText, failureText, resultText } from "../tui/closing.ts";
 import { askingPerson, describeApproval } from "../tui/dialog/person.ts";
 import { plainAsk } from "../tui/dialog/plain-ask.ts";
 import type { RunView } from "../tui/live/live-view.ts";
-import { closingText, failureText, resultText } from "../tui/closing.ts";
 import { paintFor } from "../tui/paint.ts";
 import { plainProgress } from "../tui/plain.ts";
 import { canDraw } from "../tui/screen/support.ts";
-import { printable } from "../verify/text.ts";
 import type { RunFlags } from "./options.ts";
 
 /** Aborts on the first Ctrl-C, so that the run stops in good order. A second ends the process at once. */

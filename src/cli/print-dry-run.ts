@@ -1,6 +1,6 @@
-import { rehearse } from "../runtime/dry-run.ts";
-import type { Plan } from "../runtime/plan.ts";
-import { printable } from "../verify/text.ts";
+import type { Plan } from "../runtime/plan/plan.ts";
+import { rehearse } from "../runtime/run/dry-run.ts";
+import { printable } from "../text/text.ts";
 import { formatDryRun } from "../workflow/plan/format.ts";
 import { overridesOf, type RunFlags } from "./options.ts";
 import { printJson } from "./perform.ts";

@@ -1,16 +1,16 @@
 // `harness-agent logs`: a journal of this machine or another, as text or as JSON Lines.
 import { existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { type JournalEvent, levelOf } from "../journal/events.ts";
-import { followJournal } from "../journal/follow.ts";
-import { journalPath } from "../journal/journal.ts";
-import { eventsAfter } from "../journal/read.ts";
-import { hasWriter, runFolder } from "../journal/runs.ts";
-import { findRun, matchingRuns } from "../runtime/find-run.ts";
-import { stateFolder } from "../runtime/project.ts";
+import { type JournalEvent, levelOf } from "../journal/events/events.ts";
+import { followJournal } from "../journal/file/follow.ts";
+import { journalPath } from "../journal/file/journal.ts";
+import { eventsAfter } from "../journal/file/read.ts";
+import { hasWriter, runFolder } from "../journal/file/runs.ts";
+import { stateFolder } from "../paths/project.ts";
+import { findRun, matchingRuns } from "../runtime/records/find-run.ts";
+import { UsageError } from "../text/usage-error.ts";
 import { logWriter } from "../tui/log-text.ts";
 import { paintFor } from "../tui/paint.ts";
-import { UsageError } from "../verify/usage-error.ts";
 import type { PlaceFlags } from "./options.ts";
 import { printWarnings } from "./perform.ts";
 

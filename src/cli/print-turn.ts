@@ -1,10 +1,10 @@
 // `harness-agent -p`: one turn of a conversation, with no terminal needed.
-import { Conversation, type ConversationOptions } from "../runtime/conversation.ts";
+import { type ConversationOptions, ConversationRun } from "../runtime/chat/conversation.ts";
+import { EXIT_CODES } from "../runtime/config/exit-codes.ts";
+import { printable } from "../text/text.ts";
+import { UsageError } from "../text/usage-error.ts";
 import { plainProgress } from "../tui/plain.ts";
-import { printable } from "../verify/text.ts";
-import { UsageError } from "../verify/usage-error.ts";
 import type { RunFlags } from "./options.ts";
-import { EXIT_CODES } from "../runtime/exit-codes.ts";
 import { interruption, printJson, printWarnings } from "./perform.ts";
 import { textArgument } from "./text-argument.ts";
 
@@ -16,7 +16,7 @@ export async function printTurn(
   const text = await textArgument(argument);
   if (text.trim() === "") throw new UsageError("The message is empty.");
   const signal = interruption();
-  const conversation = await Conversation.open(options, { onEvent: plainProgress(process.stderr, flags) });
+  const conversation = await ConversationRun.open(options, { onEvent: plainProgress(process.stderr, flags) });
   try {
     const turn = await conversation.send(text, { messageId: flags.messageId, signal });
     const { id, journal, ledger } = conversation;

@@ -1,6 +1,6 @@
-import type { ConversationOptions } from "../runtime/conversation.ts";
+import type { ConversationOptions } from "../runtime/chat/conversation.ts";
+import { EXIT_CODES } from "../runtime/config/exit-codes.ts";
 import { canDraw } from "../tui/screen/support.ts";
-import { EXIT_CODES } from "../runtime/exit-codes.ts";
 import { interruption } from "./perform.ts";
 
 export async function startRepl(options: ConversationOptions, verbose = false): Promise<void> {

@@ -1,8 +1,8 @@
 import type { NoAnswer, Reply, Turn } from "../job/executor.ts";
-import type { Conversation } from "../journal/worker-events.ts";
+import type { ResumeToken } from "../journal/events/worker-events.ts";
 import type { Variables } from "../process/environment.ts";
 import { runProcess } from "../process/run.ts";
-import { tryParse } from "../verify/try-parse.ts";
+import { tryParse } from "../text/try-parse.ts";
 import { ended, stalled } from "./failure.ts";
 import { watchSilence } from "./silence.ts";
 
@@ -12,7 +12,7 @@ export interface EventReader {
   /** Called every so often, and at the end, to report what the CLI leaves out of its events. */
   poll(): void;
   /** Known once the CLI has opened or resumed it. */
-  conversation(): Conversation | undefined;
+  conversation(): ResumeToken | undefined;
   /** Set as soon as the turn is past saving, so that we stop the CLI instead of sitting out its retries. */
   hopeless(): NoAnswer | undefined;
   /** Whether its final event has come. */
@@ -28,7 +28,7 @@ interface Exchange {
   reader: EventReader;
 }
 
-type Prepare = (prompt: string, resume: Conversation | undefined, emit: Turn["emit"]) => Exchange;
+type Prepare = (prompt: string, resume: ResumeToken | undefined, emit: Turn["emit"]) => Exchange;
 
 /** How long a CLI may take to exit after its final event. */
 const LINGER_MS = 5000;

@@ -1,7 +1,7 @@
 import type { NoAnswer } from "../job/executor.ts";
-import { formatDuration } from "../journal/format.ts";
 import type { Exit } from "../process/run.ts";
-import { oneLine } from "../verify/text.ts";
+import { formatDuration } from "../text/format.ts";
+import { oneLine } from "../text/text.ts";
 
 const LONGEST = 400;
 

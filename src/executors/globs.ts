@@ -1,5 +1,5 @@
 import fastGlob from "fast-glob";
-import { withPlainParentheses } from "../workspace/scope.ts";
+import { normalGlob, splitGlob, withPlainParentheses } from "../paths/glob.ts";
 
 /** One pattern of a scope, with no braces left in it. */
 export interface ScopePattern {
@@ -10,20 +10,9 @@ export interface ScopePattern {
   rest: string;
 }
 
-const WILDCARD = /[*?[({]/;
-const ESCAPED = /\\(.)/g;
-
-function readPattern(glob: string): ScopePattern {
-  const segments = withPlainParentheses(glob)
-    .split("/")
-    .filter((segment) => segment !== "" && segment !== ".");
-  const wild = segments.findIndex((segment) => WILDCARD.test(segment.replace(ESCAPED, "")));
-  const literal = wild === -1 ? segments.length : wild;
-  return {
-    glob: segments.join("/"),
-    base: segments.slice(0, literal).join("/").replace(ESCAPED, "$1"),
-    rest: segments.slice(literal).join("/"),
-  };
+function readPattern(spelled: string): ScopePattern {
+  const glob = withPlainParentheses(normalGlob(spelled));
+  return { glob, ...splitGlob(glob) };
 }
 
 const expandBraces = (glob: string): string[] =>

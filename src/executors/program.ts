@@ -1,6 +1,7 @@
+import { resolve } from "node:path";
+import which from "which";
 import type { McpServer } from "../agent/knowledge/mcp-server.ts";
 import type { Executor, NoAnswer, Reply, Turn } from "../job/executor.ts";
-import { findProgram } from "../process/find-program.ts";
 import { runProcess } from "../process/run.ts";
 import { ended, noAnswer, stalled } from "./failure.ts";
 import { type ExecutorSettings, serversOf } from "./settings.ts";
@@ -49,7 +50,8 @@ async function runProgram(
 
 /** Looks without starting it, because an unknown program has no flag that is sure to be harmless. */
 function missing(program: string, cwd: string): NoAnswer | undefined {
-  if (findProgram(program, cwd)) return undefined;
-  const problem = program.includes("/") ? "is not an executable file" : "is not on PATH";
+  const isPath = program.includes("/");
+  if (which.sync(isPath ? resolve(cwd, program) : program, { nothrow: true })) return undefined;
+  const problem = isPath ? "is not an executable file" : "is not on PATH";
   return noAnswer("worker", `${program} ${problem}. Install it, or correct the executor's command.`);
 }

@@ -1,4 +1,4 @@
-import { oneLine } from "../verify/text.ts";
+import { oneLine } from "../text/text.ts";
 
 const LONGEST = 200;
 

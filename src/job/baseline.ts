@@ -1,6 +1,6 @@
 import type { Snapshot } from "../workspace/workspace.ts";
-import { carry } from "./files.ts";
-import type { Gate } from "./turn.ts";
+import { applyChange } from "./files.ts";
+import type { Gate } from "./gate-state.ts";
 
 /**
  * Takes the files as they are now, `tree`, and records that what changed since the job last saw them is not the
@@ -12,7 +12,7 @@ export async function adoptEdits(
   by: "user" | "server" = "user",
 ): Promise<void> {
   const edited = async (target: Snapshot): Promise<Snapshot> =>
-    (await carry(workspace, { from: progress.tree, to: tree }, target, "change")).tree;
+    (await applyChange(workspace, { from: progress.tree, to: tree }, target, "change")).tree;
   record({
     type: "job.started",
     before: by === "user" ? await edited(progress.before) : progress.before,

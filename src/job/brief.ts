@@ -1,5 +1,5 @@
 // What a worker is told. It is kept short, and says all that the gate will hold the worker to.
-import { formatCommand } from "../journal/format.ts";
+import { formatCommand } from "../text/format.ts";
 import type { Job } from "./job.ts";
 import { describeType } from "./output-type.ts";
 

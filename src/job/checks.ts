@@ -1,21 +1,14 @@
-import { excerpt, formatCommand, formatDuration } from "../journal/format.ts";
-import type { Fault, JobCheck, JobEvent } from "../journal/job-events.ts";
+import type { Fault, JobCheck, JobEvent } from "../journal/events/job-events.ts";
+import type { LaunchOptions } from "../process/launch-options.ts";
 import { type Exit, runProcess } from "../process/run.ts";
-import { printable } from "../verify/text.ts";
+import { excerpt, formatCommand, formatDuration } from "../text/format.ts";
+import { printable } from "../text/text.ts";
 import type { Snapshot } from "../workspace/workspace.ts";
 
 /** A check with no timeout of its own is still bounded where no job's timeout covers it. */
 const LONGEST_CHECK_MS = 2 * 60 * 60_000;
 const KEPT_OUTPUT = 64 * 1024;
 const OUTPUT_FOR_WORKER = 6000;
-
-interface Site {
-  cwd: string;
-  tree: Snapshot;
-  owner: string;
-  signal: AbortSignal;
-  record: (event: JobEvent) => void;
-}
 
 /** How a program ended, to follow its name in a sentence. */
 export function describeExit(exit: Exit, timeoutMs?: number): string {
@@ -33,7 +26,8 @@ const ranAndFailed = ({ code }: Exit): boolean =>
 /** Runs every check, whatever the others did. If `signal` aborts, the result means nothing. */
 export async function runChecks(
   checks: readonly JobCheck[],
-  { tree, record, ...launch }: Site,
+  launch: LaunchOptions,
+  { tree, record }: { tree: Snapshot; record: (event: JobEvent) => void },
 ): Promise<Fault[]> {
   const faults: Fault[] = [];
   for (const { run, env, expect, timeoutMs = LONGEST_CHECK_MS } of checks) {

@@ -1,16 +1,15 @@
 // An answer's block: checking what it claims, and what is left of it once it has been checked.
-import type { Claim, Fault } from "../journal/job-events.ts";
-import type { Outcome, StoredFact } from "../journal/outcome.ts";
+import type { Claim, Fault } from "../journal/events/job-events.ts";
+import type { Outcome, StoredFact } from "../journal/events/outcome.ts";
 import type { Block } from "../verify/block/block.ts";
 import { lastBlock } from "../verify/block/last-block.ts";
 import { checkClaims } from "../verify/check-claims.ts";
 import type { Check } from "../verify/check.ts";
 import { isRecord } from "../verify/claims.ts";
-import { diskFiles } from "../verify/files/disk.ts";
 import { feedbackFor } from "../verify/report/feedback.ts";
 import type { Job } from "./job.ts";
 import { conformData } from "./output-type.ts";
-import type { Gate } from "./turn.ts";
+import { filesNow, type JobSnapshots } from "./snapshots.ts";
 
 export const isStrict = ({ verify }: Job): boolean => verify === "strict" || verify === "relocate";
 
@@ -21,21 +20,15 @@ function factsOf({ output }: Job, block: Block): unknown[] {
   return facts;
 }
 
-export async function checkBlock(
-  { job, workspace, progress, snapshotsOnly }: Gate,
-  block: Block,
-): Promise<Check[]> {
+export async function checkBlock(job: Job, snapshots: JobSnapshots, block: Block): Promise<Check[]> {
   if (job.verify === "off") return [];
   const facts = factsOf(job, block);
-  const before = workspace.files(job.base ?? progress.start);
-  const checks = await checkClaims(
-    { facts, absent: block.absent },
-    { after: snapshotsOnly ? workspace.files(progress.tree) : diskFiles(workspace.root), before },
-  );
-  if (progress.mayHaveWritten || progress.start === progress.tree) return checks;
+  const { workspace, found, editedMeanwhile } = snapshots;
+  const before = workspace.files(job.base ?? found);
+  const checks = await checkClaims({ facts, absent: block.absent }, { after: filesNow(snapshots), before });
+  if (!editedMeanwhile) return checks;
 
-  // The user edited while the worker read, so a quote from either end of the job is honest.
-  const atStart = await checkClaims({ facts }, { after: workspace.files(progress.start), before });
+  const atStart = await checkClaims({ facts }, { after: workspace.files(found), before });
   return checks.map((check, index) =>
     check.status === "FAIL" && atStart[index]?.status === "PASS" ? atStart[index] : check,
   );
@@ -69,10 +62,10 @@ export function trueClaims(job: Job, claims: readonly Claim[]): { facts: StoredF
 
 export function falseClaims(job: Job, checks: readonly Check[]): Fault[] {
   if (!isStrict(job)) return [];
-  return checks.flatMap((check) => {
+  return checks.flatMap((check, claim) => {
     if (check.status === "PASS" || standing(job, check)) return [];
     const [message = "", ...detail] = feedbackFor(check).split("\n");
-    return [{ reason: "facts", message, detail: detail.join("\n") }];
+    return [{ reason: "facts", code: check.code, claim, message, detail: detail.join("\n") }];
   });
 }
 

@@ -1,8 +1,8 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
+import { decodeText } from "../text/text.ts";
 import { diskFiles } from "../verify/files/disk.ts";
-import { refusals, workspacePath } from "../verify/files/files.ts";
-import { decodeText } from "../verify/text.ts";
+import { type Files, refusals, workspacePath } from "../verify/files/files.ts";
 import { createScope } from "../workspace/scope.ts";
 
 /** About a quarter of a million tokens, and the most that codex takes. */
@@ -10,8 +10,9 @@ const MOST_BYTES = 1_000_000;
 
 /** The files that a list of paths and globs names. A glob finds no file that git ignores; a path may name one. */
 export async function matchFiles(
-  root: string,
+  files: Files,
   patterns: readonly string[],
+  exists: (path: string) => boolean,
 ): Promise<{ paths: string[]; named: Set<string>; unmatched: string[] }> {
   const exclusions = patterns.filter((pattern) => pattern.startsWith("!"));
   const paths = new Set<string>();
@@ -20,15 +21,15 @@ export async function matchFiles(
   let all: string[] | undefined;
 
   for (const pattern of patterns.filter((each) => !each.startsWith("!"))) {
-    const path = isFile(root, pattern) ? workspacePath(root, pattern) : undefined;
-    if (path !== undefined) {
+    const path = workspacePath(files.root, pattern);
+    if (exists(path)) {
       paths.add(path);
       named.add(path);
       continue;
     }
-    all ??= (await diskFiles(root).list()).toSorted();
+    all ??= (await files.list()).toSorted();
     const scope = createScope([pattern, ...exclusions], {});
-    const matches = all.filter((each) => scope.allows(each) && isFile(root, each));
+    const matches = all.filter((each) => scope.allows(each) && exists(each));
     if (matches.length === 0) unmatched.push(pattern);
     for (const match of matches) paths.add(match);
   }
@@ -57,7 +58,9 @@ export async function readContextFiles(
   root: string,
   patterns: readonly string[],
 ): Promise<{ text: string } | { error: string }> {
-  const { paths, named, unmatched } = await matchFiles(root, patterns);
+  const { paths, named, unmatched } = await matchFiles(diskFiles(root), patterns, (path) =>
+    isFile(root, path),
+  );
   if (unmatched.length > 0) return { error: `contextFiles: no file matches ${unmatched.join(", ")}.` };
 
   const parts: string[] = [];

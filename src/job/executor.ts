@@ -1,4 +1,4 @@
-import type { Conversation, WorkerEvent } from "../journal/worker-events.ts";
+import type { ResumeToken, WorkerEvent } from "../journal/events/worker-events.ts";
 
 /** What a job may do, for the worker's own permission system. The gate judges the result regardless. */
 export interface Permissions {
@@ -21,7 +21,7 @@ export interface Turn {
   /** All that a worker with no memory of the job needs. On a repair: the brief, its last answer and the failures. */
   prompt: string;
   /** A worker that still has this conversation is sent this shorter prompt in it instead. */
-  followUp?: { conversation: Conversation; prompt: string } | undefined;
+  followUp?: { conversation: ResumeToken; prompt: string } | undefined;
   permissions: Permissions;
   /** Names of the configured MCP servers it may use. */
   mcp: readonly string[];
@@ -46,7 +46,7 @@ interface Answer {
   ok: true;
   /** The final answer alone: no tool output, and no echo of the prompt. */
   text: string;
-  conversation?: Conversation | undefined;
+  conversation?: ResumeToken | undefined;
   /** Tool calls that the worker was refused, each as a short phrase. */
   denied: string[];
 }
@@ -59,7 +59,7 @@ export interface NoAnswer {
   message: string;
   /** When a limit lifts, in ISO 8601. */
   resetsAt?: string | undefined;
-  conversation?: Conversation | undefined;
+  conversation?: ResumeToken | undefined;
 }
 
 export type Reply = Answer | NoAnswer;

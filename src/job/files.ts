@@ -1,6 +1,6 @@
 // The two ways in which the harness itself moves work about.
-import { formatList } from "../journal/format.ts";
-import type { ChangeCause, JobEvent } from "../journal/job-events.ts";
+import type { ChangeCause, JobEvent } from "../journal/events/job-events.ts";
+import { formatList } from "../text/format.ts";
 import type { Snapshot, Workspace } from "../workspace/workspace.ts";
 
 export interface Site {
@@ -40,7 +40,7 @@ export async function checkOut({ workspace, record }: Site, from: Snapshot, to: 
  * Makes the change `from` → `to` in `target`, with no effect on disk. Where `target` changed the same
  * lines, the whole file is taken from the side that `wins`.
  */
-export async function carry(
+export async function applyChange(
   workspace: Workspace,
   { from, to }: { from: Snapshot; to: Snapshot },
   target: Snapshot,

@@ -1,19 +1,20 @@
 // The gate. Every job passes through `runJob`, whoever asked for it and wherever it runs.
-import { count, formatList } from "../journal/format.ts";
-import { failed, type FailureReason, type Outcome, outcome } from "../journal/outcome.ts";
+import { failed, type FailureReason, outcome, type Outcome } from "../journal/events/outcome.ts";
+import { count, formatList } from "../text/format.ts";
 import { adoptEdits } from "./baseline.ts";
 import { writeBrief } from "./brief.ts";
 import { resultOf } from "./claims.ts";
 import { readContextFiles } from "./context-files.ts";
 import type { NoAnswer } from "./executor.ts";
-import { carry, changedPaths, changeFiles } from "./files.ts";
+import { applyChange, changedPaths, changeFiles } from "./files.ts";
+import type { Gate } from "./gate-state.ts";
 import type { GateContext, Job, JobResult } from "./job.ts";
 import { judge } from "./judge.ts";
 import { advance, type Progress, progressAfter } from "./progress.ts";
 import { startServer } from "./serve.ts";
 import { type Stop, stopOf, timeLimit, withDeadline } from "./stop.ts";
 import { undoStrays } from "./strays.ts";
-import { type Gate, getAnswer } from "./turn.ts";
+import { getAnswer } from "./turn.ts";
 
 type Verdict = { status: "accepted" } | { status: "failed"; reason: FailureReason; message: string } | Stop;
 
@@ -45,7 +46,7 @@ async function open(gate: Gate): Promise<void> {
   await adoptEdits(gate, tree);
   if (!progress.takenOut) return;
 
-  const work = await carry(
+  const work = await applyChange(
     workspace,
     { from: progress.takenOut.to, to: progress.takenOut.from },
     tree,

@@ -1,6 +1,6 @@
-import type { JobCheck, JobEvent, JobScope } from "../journal/job-events.ts";
-import type { Outcome } from "../journal/outcome.ts";
-import type { Conversation, WorkerEvent } from "../journal/worker-events.ts";
+import type { JobCheck, JobEvent, JobScope } from "../journal/events/job-events.ts";
+import type { Outcome } from "../journal/events/outcome.ts";
+import type { ResumeToken, WorkerEvent } from "../journal/events/worker-events.ts";
 import type { Snapshot, Workspace } from "../workspace/workspace.ts";
 import type { Executor, NoAnswer, Turn } from "./executor.ts";
 import type { OutputType } from "./output-type.ts";
@@ -44,9 +44,7 @@ export interface Job {
    * A turn of a conversation with a person. It is never undone, and needs no block unless it used a tool.
    * With `earlier`, it goes on in the worker's conversation; `recap` is for a worker that has lost that.
    */
-  chat?:
-    | { earlier?: { executor: string; conversation: Conversation } | undefined; recap: string }
-    | undefined;
+  chat?: { earlier?: { executor: string; conversation: ResumeToken } | undefined; recap: string } | undefined;
 }
 
 export const JOB_DEFAULTS = { retries: 2, timeoutMs: 2 * 60 * 60_000, stallMs: 10 * 60_000 } as const;
@@ -68,7 +66,7 @@ export interface Allowance {
 }
 
 /** Keeps other people's changes from being undone as a worker's. */
-export interface Vigil {
+export interface CheckoutGuard {
   /**
    * Called before each turn of a worker that is able to write. `busy` means that another run is changing the
    * files. A tree is the files now, where the job's own snapshot may be out of date.
@@ -86,7 +84,7 @@ export interface GateContext {
   executors: Executors;
   allowance: Allowance;
   /** Absent where the job has the files to itself. */
-  vigil?: Vigil;
+  guard?: CheckoutGuard;
   /** The run's id. */
   owner: string;
   signal: AbortSignal;

@@ -1,89 +1,59 @@
-import { formatList } from "../journal/format.ts";
-import type { Claim, Fault } from "../journal/job-events.ts";
+import type { Fault } from "../journal/events/job-events.ts";
+import { formatList } from "../text/format.ts";
 import { lastBlock } from "../verify/block/last-block.ts";
+import { readGuarded } from "../workspace/repository/guarded.ts";
+import type { Snapshot } from "../workspace/workspace.ts";
 import { runChecks } from "./checks.ts";
-import { checkBlock, falseClaims, isStrict } from "./claims.ts";
-import { missingChange, missingEvidence, textsPresent } from "./evidence.ts";
 import { changedPaths } from "./files.ts";
-import { conformData } from "./output-type.ts";
+import type { Gate } from "./gate-state.ts";
+import { inspect } from "./inspect.ts";
 import type { Progress } from "./progress.ts";
-import { undoStrays } from "./strays.ts";
-import type { Gate } from "./turn.ts";
+import { undoGitChanges, undoStrays } from "./strays.ts";
 
 type Answered = NonNullable<Progress["answer"]>;
 
 /** Finds everything that is wrong with an answer, and records the verdict. A stopped job gets none. */
-export async function judge(gate: Gate, answered: Answered): Promise<void> {
-  const { job, workspace, progress, record, signal, owner } = gate;
+export async function judge(gate: Gate, { attempt, answer, strayed }: Answered): Promise<void> {
+  const { job, workspace, progress, record, signal } = gate;
 
   // Strays go first, so that neither a quote nor a check can profit from them.
   const tree = await undoStrays(gate, "scope", job.scope, progress);
-  const changed = await changedPaths(workspace, progress.baseline, tree);
-  const { claims, faults: inAnswer } = await judgeAnswer(gate, answered.answer, changed);
+  const { found, baseline, usedTools, mayHaveWritten } = progress;
+  const editedMeanwhile = !mayHaveWritten && found !== tree;
+  const snapshots = { workspace, found, baseline, tree, editedMeanwhile, onDisk: !gate.snapshotsOnly };
+  const { claims, faults } = await inspect(job, snapshots, { read: lastBlock(answer), strayed, usedTools });
 
-  const blocked = inAnswer.some(({ reason }) => reason === "blocked");
-  const checks = blocked ? [] : job.checks;
-  const present = blocked ? [] : await textsPresent(gate);
-  const inChecks = await runChecks(checks, { cwd: workspace.root, tree, owner, signal, record });
-  if (checks.length > 0 && signal.aborted) return;
-
-  const checked = checks.length > 0 ? await workspace.rescan(progress.before) : tree;
-  const own = new Set(changed);
-  const byChecks = (await changedPaths(workspace, tree, checked)).filter((path) => !own.has(path));
-  const baseline =
-    byChecks.length > 0 ? await workspace.overlay(progress.baseline, checked, byChecks) : progress.baseline;
-
-  const faults = [...scopeFaults(gate, answered.strayed), ...inAnswer, ...present, ...inChecks];
-  record({ type: "attempt.judged", attempt: answered.attempt, claims, faults, baseline, tree: checked });
+  if (job.checks.length === 0 || faults.some(({ reason }) => reason === "blocked")) {
+    return record({ type: "attempt.judged", attempt, claims, faults, baseline, tree });
+  }
+  const checked = await check(gate, tree);
+  if (signal.aborted) return;
+  record({ type: "attempt.judged", attempt, claims, ...checked, faults: [...faults, ...checked.faults] });
 }
 
-function scopeFaults({ job }: Gate, strayed: readonly string[]): Fault[] {
-  if (strayed.length === 0) return [];
-  const { write } = job.scope;
-  return [
-    {
-      reason: "scope",
-      message: `Changed outside its scope, and undone: ${formatList(strayed, 20)}.`,
-      detail: write.length > 0 ? `You may change only ${write.join(", ")}.` : "This job is read-only.",
-    },
-  ];
-}
-
-async function judgeAnswer(
+/**
+ * Runs the job's checks on `tree`. What they write joins the baseline, since it is not the worker's change. But a
+ * check runs code that the worker wrote, so what no job may change is put back, and is a fault.
+ */
+async function check(
   gate: Gate,
-  answer: string,
-  changed: readonly string[],
-): Promise<{ claims: Claim[]; faults: Fault[] }> {
-  const { job, progress } = gate;
-  const read = lastBlock(answer);
-  // Talk that touched nothing needs no evidence.
-  const justTalk = job.chat !== undefined && !progress.usedTools && changed.length === 0;
+  tree: Snapshot,
+): Promise<{ faults: Fault[]; baseline: Snapshot; tree: Snapshot }> {
+  const { job, workspace, progress, record, signal, owner } = gate;
+  const git = await readGuarded(workspace);
+  const faults = await runChecks(job.checks, { cwd: workspace.root, owner, signal }, { tree, record });
 
-  if ("problem" in read) {
-    const { code, error } = read.problem;
-    const excused = !isStrict(job) || (justTalk && code === "NO_BLOCK");
-    const fault: Fault = { reason: isStrict(job) ? "facts" : "output", message: `${code}: ${error}` };
-    return {
-      claims: [],
-      faults: [...(excused && !job.output ? [] : [fault]), ...missingChange(gate, changed)],
-    };
+  const inGit = await undoGitChanges(gate, git);
+  const written = await workspace.rescan(progress.before);
+  const anywhere = { write: ["**"], bounds: [], protect: job.scope.protect };
+  const checked = await undoStrays(gate, "scope", anywhere, { baseline: tree, tree: written });
+  const forbidden = [...(await changedPaths(workspace, checked, written)), ...inGit];
+  if (forbidden.length > 0) {
+    const message = `A check changed what no job may, and that was undone: ${formatList(forbidden, 20)}.`;
+    faults.unshift({ reason: "scope", code: "CHECK_WROTE", message });
   }
 
-  const { block } = read;
-  if (block.blocked !== undefined) {
-    return {
-      claims: [],
-      faults: [{ reason: "blocked", message: `The worker is blocked: ${block.blocked}` }],
-    };
-  }
-
-  const claims = await checkBlock(gate, block);
-  const mistyped = job.output ? conformData(job.output, block.data, (fact) => fact).errors : [];
-  const faults = [
-    ...falseClaims(job, claims),
-    ...missingChange(gate, changed),
-    ...(isStrict(job) && !justTalk ? await missingEvidence(gate, claims) : []),
-    ...mistyped.map((message): Fault => ({ reason: "output", message })),
-  ];
-  return { claims, faults };
+  const own = new Set(await changedPaths(workspace, progress.baseline, tree));
+  const byChecks = (await changedPaths(workspace, tree, checked)).filter((path) => !own.has(path));
+  return { faults, baseline: await workspace.overlay(progress.baseline, checked, byChecks), tree: checked };
 }

@@ -1,6 +1,6 @@
-import type { JournalEvent, KeyedEvent } from "../journal/events.ts";
-import type { JobEvent } from "../journal/job-events.ts";
-import type { Conversation } from "../journal/worker-events.ts";
+import type { JournalEvent, KeyedEvent } from "../journal/events/events.ts";
+import type { JobEvent } from "../journal/events/job-events.ts";
+import type { ResumeToken } from "../journal/events/worker-events.ts";
 import type { Snapshot } from "../workspace/workspace.ts";
 
 type Of<Type> = Extract<JobEvent, { type: Type }>;
@@ -8,8 +8,8 @@ type Of<Type> = Extract<JobEvent, { type: Type }>;
 /** Where a job stands. The gate keeps no other state, so it can be killed between any two events. */
 export interface Progress {
   /** The files as the worker found them. */
-  start: Snapshot;
-  /** What a rejection puts back: `start`, and the user's edits since. */
+  found: Snapshot;
+  /** What a rejection puts back: `found`, and the user's edits since. */
   before: Snapshot;
   /** What the worker's changes are measured from: `before`, and what the checks wrote. */
   baseline: Snapshot;
@@ -21,7 +21,7 @@ export interface Progress {
   usedTools: boolean;
   /** Whether any worker so far had the means to write. */
   mayHaveWritten: boolean;
-  conversation?: { executor: string; conversation: Conversation } | undefined;
+  conversation?: { executor: string; conversation: ResumeToken } | undefined;
   answer?: Of<"attempt.answered"> | undefined;
   /** The verdict on `answer`. */
   verdict?: Of<"attempt.judged"> | undefined;
@@ -35,7 +35,7 @@ export interface Progress {
 
 function startProgress(tree: Snapshot): Progress {
   return {
-    start: tree,
+    found: tree,
     before: tree,
     baseline: tree,
     tree,
@@ -56,7 +56,7 @@ export function progressAfter(tree: Snapshot, events: readonly PastEvent[]): Pro
 }
 
 export function advance(progress: Progress, event: PastEvent): void {
-  const remember = (conversation: Conversation | undefined): void => {
+  const remember = (conversation: ResumeToken | undefined): void => {
     if (conversation && progress.turn) {
       progress.conversation = { executor: progress.turn.executor, conversation };
     }
@@ -65,7 +65,7 @@ export function advance(progress: Progress, event: PastEvent): void {
   switch (event.type) {
     case "job.started":
       Object.assign(progress, {
-        start: event.before,
+        found: event.before,
         before: event.before,
         baseline: event.baseline,
         tree: event.tree,
@@ -74,7 +74,7 @@ export function advance(progress: Progress, event: PastEvent): void {
       if (event.scope.write.length === 0 && event.checks.length === 0) progress.mayHaveWritten = false;
       break;
     case "job.returned":
-      progress.start = progress.before = progress.baseline = event.before;
+      progress.found = progress.before = progress.baseline = event.before;
       progress.tree = event.to;
       break;
     case "attempt.started":

@@ -1,6 +1,6 @@
 // The words of each turn: the brief first, and after it only what is new.
-import { count, excerpt } from "../journal/format.ts";
-import type { Fault } from "../journal/job-events.ts";
+import type { Fault } from "../journal/events/job-events.ts";
+import { count, excerpt } from "../text/format.ts";
 import type { Turn } from "./executor.ts";
 import type { Job } from "./job.ts";
 import type { Progress } from "./progress.ts";

@@ -1,5 +1,5 @@
-import type { JournalEvent } from "../journal/events.ts";
-import type { Guarded } from "../workspace/repository.ts";
+import type { JournalEvent } from "../journal/events/events.ts";
+import type { Guarded } from "../workspace/repository/guarded.ts";
 import type { Site } from "./files.ts";
 import { progressAfter } from "./progress.ts";
 import { undoGitChanges, undoStrays } from "./strays.ts";

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { excerpt, formatCommand, formatDuration } from "../journal/format.ts";
+import type { LaunchOptions } from "../process/launch-options.ts";
 import { startProcess } from "../process/start.ts";
+import { excerpt, formatCommand, formatDuration } from "../text/format.ts";
 import { describeExit } from "./checks.ts";
 
 const READY_WITHIN_MS = 2 * 60_000;
@@ -21,7 +22,7 @@ async function answers(url: string, signal: AbortSignal): Promise<boolean> {
 /** Starts a job's server and waits until its address answers. On an error, nothing is left running. */
 export async function startServer(
   { command, url }: { command: string | string[]; url: string },
-  launch: { cwd: string; owner: string; signal: AbortSignal },
+  launch: LaunchOptions & { signal: AbortSignal },
 ): Promise<{ stop(): Promise<unknown> } | { error: string }> {
   const name = `The server \`${formatCommand(command)}\``;
   if (!/^https?:\/\//.test(url) || !URL.canParse(url)) {

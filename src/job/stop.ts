@@ -1,5 +1,5 @@
 import { startTimer } from "../process/timer.ts";
-import { formatDuration } from "../journal/format.ts";
+import { formatDuration } from "../text/format.ts";
 
 /** Why work was stopped from outside. It travels as the reason of an abort signal. */
 export type Stop =

@@ -1,10 +1,10 @@
 // Changes outside a job's scope: finding them, and taking them out.
-import type { JobScope } from "../journal/job-events.ts";
-import { type Guarded, restoreGuarded } from "../workspace/repository.ts";
+import type { JobScope } from "../journal/events/job-events.ts";
+import { count, formatList } from "../text/format.ts";
+import { type Guarded, restoreGuarded } from "../workspace/repository/guarded.ts";
 import { createScope } from "../workspace/scope.ts";
 import type { Snapshot, Workspace } from "../workspace/workspace.ts";
 import { changedPaths, changeFiles, type Site } from "./files.ts";
-import { count, formatList } from "../journal/format.ts";
 
 export async function findStrays(
   workspace: Workspace,

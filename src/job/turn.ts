@@ -1,20 +1,13 @@
-import { formatCommand } from "../journal/format.ts";
-import { readGuarded } from "../workspace/repository.ts";
+import { formatCommand } from "../text/format.ts";
+import { readGuarded } from "../workspace/repository/guarded.ts";
 import { adoptEdits } from "./baseline.ts";
 import type { Executor, NoAnswer, Permissions, Turn } from "./executor.ts";
-import type { GateContext, Job } from "./job.ts";
-import type { Progress } from "./progress.ts";
+import type { Gate } from "./gate-state.ts";
+import type { Job } from "./job.ts";
 import { writePrompt } from "./prompt.ts";
 import { type Stop, stopOf } from "./stop.ts";
 import { findStrays, undoGitChanges, undoStrays } from "./strays.ts";
 import { warnOfNoPrice } from "./unpriced.ts";
-
-/** A job at the gate. `record` also advances `progress`. */
-export interface Gate extends GateContext {
-  job: Job;
-  progress: Progress;
-  deadline: { startedAt: number; endsAt: number };
-}
 
 /** Why a job got no answer, once every executor has been tried. */
 export type Setback = Stop | { status: "failed"; reason: "worker" | "auth" | "timeout"; message: string };
@@ -65,7 +58,14 @@ export async function getAnswer(
     await undoStrays(gate, "scope", job.scope, gate.progress);
     out.set(wanted, setback);
     const next = job.executors[index + 1];
-    if (next !== undefined) gate.record({ type: "notice", text: `${message} Falling back to ${next}.` });
+    if (next !== undefined) {
+      gate.record({
+        type: "notice",
+        code: "FALLBACK",
+        executor: wanted,
+        text: `${message} Falling back to ${next}.`,
+      });
+    }
   }
 
   const setbacks = [...out.values()];
@@ -80,7 +80,7 @@ export async function getAnswer(
 
 /** Whether what changes from now on can be put down to the worker. */
 async function mayJudge(gate: Gate): Promise<boolean> {
-  const files = await gate.vigil?.begin();
+  const files = await gate.guard?.begin();
   if (typeof files === "object" && files.tree !== gate.progress.tree) await adoptEdits(gate, files.tree);
   return files !== "busy";
 }

@@ -2,16 +2,14 @@
 import type { GateContext } from "./job.ts";
 import type { PastEvent } from "./progress.ts";
 
-const WARNING = " reports no price, so the budget in dollars cannot hold it. A budget in tokens or time can.";
-
 /** Warns of each executor once. */
-export function warnOfNoPrice({ allowance, record }: GateContext, name: string): void {
-  if (!allowance.unpriced.has(name)) record({ type: "notice", text: name + WARNING });
+export function warnOfNoPrice({ allowance, record }: GateContext, executor: string): void {
+  if (allowance.unpriced.has(executor)) return;
+  const text = `${executor} reports no price, so the budget in dollars cannot hold it. A budget in tokens or time can.`;
+  record({ type: "notice", code: "UNPRICED", executor, text });
 }
 
 /** Adds the executor that the event warns of, if it is such a warning. */
 export function noteUnpriced(unpriced: Set<string>, event: PastEvent): void {
-  if (event.type === "notice" && event.text.endsWith(WARNING)) {
-    unpriced.add(event.text.slice(0, -WARNING.length));
-  }
+  if (event.type === "notice" && event.code === "UNPRICED" && event.executor) unpriced.add(event.executor);
 }

@@ -1,22 +1,19 @@
 import { existsSync } from "node:fs";
 import { execa } from "execa";
-import { childEnvironment, newMark, type Variables } from "./environment.ts";
+import { childEnvironment, newMark } from "./environment.ts";
+import type { LaunchOptions } from "./launch-options.ts";
 import { BoundedText, lineSplitter } from "./output.ts";
 import { processTable } from "./table.ts";
 import { startTimer } from "./timer.ts";
 import { killOnExit, stopTree } from "./tree.ts";
 
-export interface Launch {
+export interface Launch extends LaunchOptions {
   /** A string is run by `sh`; a list is run as it is, with no shell. */
   command: string | readonly string[];
-  cwd: string;
-  /** The run's id, by which `stopOwned` finds survivors. */
-  owner?: string | undefined;
-  env?: Variables | undefined;
+
   /** Standard input is closed after it. */
   stdin?: string | undefined;
-  timeoutMs?: number | undefined;
-  signal?: AbortSignal | undefined;
+
   /** Output as it comes. If a listener throws, the tree is stopped and `runProcess` rejects with that error. */
   onOutput?: ((text: string, stream: "stdout" | "stderr") => void) | undefined;
   /** Each line of standard output, without its LF. */

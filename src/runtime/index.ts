@@ -1,8 +1,8 @@
 // The package's entry, `harness-kit`. Every name here is kept for ever: see docs/library.md.
 export type { Middleware } from "../agent/middleware.ts";
 export { defineTool, type Tool } from "../agent/tool.ts";
-export type { JournalEvent } from "../journal/events.ts";
-export type { RunSummary as RunResult } from "../journal/summary.ts";
+export type { JournalEvent } from "../journal/events/events.ts";
+export type { RunSummary as RunResult } from "../journal/folds/summary.ts";
 export * from "../verify/index.ts";
 export type { DryRun } from "../workflow/plan/plan.ts";
 export { type Conversation, openConversation, type Reply } from "./library/conversation.ts";
@@ -19,4 +19,4 @@ export type {
 } from "./library/options.ts";
 export { followRun, resumeRun, runJob, runStatus, runWorkflow } from "./library/runs.ts";
 export { loadWorkflow, planWorkflow, type WorkflowInfo } from "./library/workflows.ts";
-export type { RunStatus } from "./status.ts";
+export type { RunStatus } from "./records/status.ts";

@@ -1,9 +1,10 @@
 // The end of a run: its result, and what to do next.
-import { count, formatDuration, formatUsage } from "../journal/format.ts";
-import type { Ledger } from "../journal/ledger.ts";
-import { nextSteps } from "../journal/next-steps.ts";
-import type { RunSummary } from "../journal/summary.ts";
-import { printable } from "../verify/text.ts";
+import type { Ledger } from "../journal/folds/ledger.ts";
+import type { RunSummary } from "../journal/folds/summary.ts";
+import { nextSteps } from "../journal/words/next-steps.ts";
+import { formatUsage } from "../journal/words/usage.ts";
+import { count, formatDuration } from "../text/format.ts";
+import { printable } from "../text/text.ts";
 import type { Paint } from "./paint.ts";
 
 /** What the last phase that did anything gave, for standard output. */

@@ -1,6 +1,6 @@
 // A patch as it is shown.
-import { count } from "../journal/format.ts";
-import { printable, shortened } from "../verify/text.ts";
+import { count } from "../text/format.ts";
+import { printable, shortened } from "../text/text.ts";
 import type { Paint } from "./paint.ts";
 
 /** A line that was removed may begin with `---` too, as a comment in SQL does. */

@@ -1,5 +1,5 @@
-import type { Finding } from "../runtime/doctor.ts";
-import { printable } from "../verify/text.ts";
+import type { Finding } from "../runtime/setup/doctor.ts";
+import { printable } from "../text/text.ts";
 import { hang } from "./fold.ts";
 import { paintFor } from "./paint.ts";
 

@@ -1,7 +1,7 @@
 // The text of `logs`: the run's lines, each with its local time.
-import type { JournalEvent } from "../journal/events.ts";
-import { Ledger } from "../journal/ledger.ts";
-import { errorLines, logLines } from "../journal/log.ts";
+import type { JournalEvent } from "../journal/events/events.ts";
+import { Ledger } from "../journal/folds/ledger.ts";
+import { errorLines, logLines } from "../journal/words/log.ts";
 import type { Paint } from "./paint.ts";
 import { formatLine, indent, labeller } from "./plain.ts";
 

@@ -1,8 +1,8 @@
 // Progress as plain lines, for logs, pipes and terminals alike.
-import type { JournalEvent } from "../journal/events.ts";
-import type { Ledger } from "../journal/ledger.ts";
-import { printable } from "../verify/text.ts";
-import { type Line, linesOf } from "../journal/lines.ts";
+import type { JournalEvent } from "../journal/events/events.ts";
+import type { Ledger } from "../journal/folds/ledger.ts";
+import { type Line, linesOf } from "../journal/words/lines.ts";
+import { printable } from "../text/text.ts";
 import { type Paint, paintFor } from "./paint.ts";
 
 const WRITING =

@@ -1,8 +1,8 @@
 // A receipt for a pull request. Whatever a user or a model wrote is in a code span, where GitHub makes no link,
 // image, mention or HTML of it.
-import { count } from "../journal/format.ts";
-import type { PhaseReceipt, Receipt } from "../journal/receipt.ts";
-import { oneLine } from "../verify/text.ts";
+import type { PhaseReceipt, Receipt } from "../journal/folds/receipt.ts";
+import { count } from "../text/format.ts";
+import { oneLine } from "../text/text.ts";
 import { figuresOf, type Item, itemsOf, type Quote, totalsOf, verdictOf, workerOf } from "./receipt-words.ts";
 
 /** GitHub takes 65,536 characters in a description or a comment. The rest is left for the author. */

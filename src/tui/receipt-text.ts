@@ -1,5 +1,5 @@
-import type { Receipt } from "../journal/receipt.ts";
-import { oneLine } from "../verify/text.ts";
+import type { Receipt } from "../journal/folds/receipt.ts";
+import { oneLine } from "../text/text.ts";
 import type { Paint } from "./paint.ts";
 import { figuresOf, type Item, itemsOf, type Quote, totalsOf, verdictOf } from "./receipt-words.ts";
 

@@ -1,9 +1,10 @@
 // What a receipt says, for the terminal and for Markdown alike.
-import type { CheckResult } from "../journal/attempts.ts";
-import { count, formatDuration, formatUsage } from "../journal/format.ts";
-import type { Claim } from "../journal/job-events.ts";
-import type { PhaseReceipt, Receipt } from "../journal/receipt.ts";
-import type { Usage } from "../journal/worker-events.ts";
+import type { Claim } from "../journal/events/job-events.ts";
+import type { Usage } from "../journal/events/worker-events.ts";
+import type { CheckResult } from "../journal/folds/attempts.ts";
+import type { PhaseReceipt, Receipt } from "../journal/folds/receipt.ts";
+import { formatUsage } from "../journal/words/usage.ts";
+import { count, formatDuration } from "../text/format.ts";
 import { isRecord } from "../verify/claims.ts";
 import { citedPlace } from "../verify/report/feedback.ts";
 
@@ -75,12 +76,7 @@ function checkItem({ command, expect, ok, exitCode, tree }: CheckResult, quote: 
 function attemptItem(attempt: PhaseReceipt["attempts"][number], quote: Quote): Item {
   const { claims, checks, faults, message, result, usage, elapsedMs } = attempt;
   // False claims and failed checks speak for themselves.
-  const places = claims
-    .filter(({ status }) => status === "FAIL")
-    .map(({ fact, code }) => `${citedPlace(fact)} ${code}:`);
-  const others = faults.filter(
-    (fault) => fault.reason !== "checks" && !places.some((place) => fault.message.startsWith(place)),
-  );
+  const others = faults.filter(({ reason, claim }) => reason !== "checks" && claim === undefined);
   return {
     tone: "plain",
     text: `Attempt ${attempt.attempt} ${result}: ${joined([workerOf(attempt, quote), formatDuration(elapsedMs), spent(usage)])}`,

@@ -1,6 +1,6 @@
-import { formatUsd } from "../journal/format.ts";
-import type { RunDescription } from "../journal/runs.ts";
-import { oneLine } from "../verify/text.ts";
+import type { RunDescription } from "../journal/file/runs.ts";
+import { formatUsd } from "../text/format.ts";
+import { oneLine } from "../text/text.ts";
 import { table } from "./table.ts";
 
 /** The Swedish locale writes local time in ISO order. */

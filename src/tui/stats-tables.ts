@@ -1,7 +1,12 @@
-import { count, formatDuration } from "../journal/format.ts";
-import { falseClaimsIn, formatCodes, formatCostPerAccepted, formatShare } from "../journal/stats-words.ts";
-import type { Dimension, Stats, StatsRow } from "../journal/stats.ts";
-import { oneLine } from "../verify/text.ts";
+import type { Dimension, Stats, StatsRow } from "../journal/folds/stats.ts";
+import {
+  falseClaimsIn,
+  formatCodes,
+  formatCostPerAccepted,
+  formatShare,
+} from "../journal/words/stats-words.ts";
+import { count, formatDuration } from "../text/format.ts";
+import { oneLine } from "../text/text.ts";
 import type { Paint } from "./paint.ts";
 import { table } from "./table.ts";
 

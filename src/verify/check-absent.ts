@@ -1,9 +1,9 @@
+import { globMatcher, literalGlob } from "../paths/glob.ts";
+import { composed, decodeText, lineCounter } from "../text/text.ts";
 import { type Check, type Failure, invalid, verdict } from "./check.ts";
 import { type Absence, readAbsence } from "./claims.ts";
 import { type Files, isOutside, refusals, workspacePath } from "./files/files.ts";
-import { globMatcher } from "./files/glob.ts";
 import { limits } from "./limits.ts";
-import { composed, decodeText, lineCounter } from "./text.ts";
 
 interface Search {
   absence: Absence;
@@ -39,16 +39,26 @@ export async function checkAbsent(files: Files, claims: readonly unknown[]): Pro
   return searches.map((search) => ("needle" in search ? verdict(search.absence, outcome(search)) : search));
 }
 
+/** A glob becomes a regular expression, which a model's could keep busy for ever. Such a one is read as a path. */
+function bounded(glob: string): string {
+  const isExtravagant =
+    glob.length > 1000 ||
+    glob.split(/[{|]/).length > 10 ||
+    /\)\+|[*+]\(/.test(glob) ||
+    glob.split("/").some((part) => part.split(/\*+/).length > 6);
+  return isExtravagant ? literalGlob(glob) : glob;
+}
+
 function plan(absence: Absence, root: string, listed: string[]): Search {
   const needle = comparable(absence.text);
   const search: Search = { absence, needle, paths: new Set(), unmatched: new Map(), found: [] };
   const excluded = absence.in.filter((glob) => glob.startsWith("!"));
-  const exclusions = excluded.map((glob) => `!${workspacePath(root, glob.slice(1))}`);
+  const exclusions = excluded.map((glob) => `!${bounded(workspacePath(root, glob.slice(1)))}`);
   for (const spelled of absence.in.filter((glob) => !glob.startsWith("!"))) {
     const glob = workspacePath(root, spelled);
     if (isOutside(glob)) search.failure = refusals.outside;
     // The glob itself is tried as a path too, so that a file git ignores can be named outright.
-    const paths = [...listed, glob].filter(globMatcher([glob, ...exclusions]));
+    const paths = [...listed, glob].filter(globMatcher([bounded(glob), ...exclusions]));
     search.unmatched.set(spelled, new Set(paths));
     for (const path of paths) search.paths.add(path);
   }

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
+import { foldersAbove } from "../paths/paths.ts";
 import { checkDocuments, type DocumentStates, type Finding, type Findings } from "./check-documents.ts";
 import { isRecord, readFact } from "./claims.ts";
 import { type Files, workspacePath } from "./files/files.ts";
-import { foldersAbove } from "./files/paths.ts";
 import type { Document, WrittenClaim } from "./input/document.ts";
 import { limits } from "./limits.ts";
 import type { Entry } from "./report/report.ts";

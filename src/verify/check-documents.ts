@@ -1,8 +1,8 @@
+import { shortened } from "../text/text.ts";
 import { checkClaims, type States } from "./check-claims.ts";
 import type { Files } from "./files/files.ts";
 import type { Document, WrittenClaim } from "./input/document.ts";
 import type { Entry, Problem } from "./report/report.ts";
-import { shortened } from "./text.ts";
 
 export interface DocumentStates extends States {
   /** The files at the commit that a block is pinned to, if there is such a commit. */

@@ -1,3 +1,4 @@
+import { composed, decodeText } from "../text/text.ts";
 import { type Check, type Failure, verdict } from "./check.ts";
 import type { Fact } from "./claims.ts";
 import { type Files, refusals } from "./files/files.ts";
@@ -5,7 +6,6 @@ import { pathGuesser } from "./files/likely-path.ts";
 import { limits } from "./limits.ts";
 import { linesOf } from "./match/lines.ts";
 import type { Rule } from "./match/rule.ts";
-import { composed, decodeText } from "./text.ts";
 
 /** A valid fact with a workspace-relative path, and the position that its check takes. */
 export interface PendingFact {

@@ -1,4 +1,4 @@
-import { shortened } from "./text.ts";
+import { shortened } from "../text/text.ts";
 
 /** Lines count from 1, and both ends are included. */
 export interface LineRange {

@@ -1,18 +1,18 @@
 // The entry `harness-kit/verify`, which loads the verifier alone. Every name here is kept for ever.
 import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
+import { UsageError } from "../text/usage-error.ts";
 import { checkDocuments } from "./check-documents.ts";
 import { type Absence, type Fact, isRecord } from "./claims.ts";
 import { namedDocument } from "./input/named.ts";
 import { limits, mebibytes } from "./limits.ts";
 import { type Report, reportOf } from "./report/report.ts";
 import { statesOf } from "./states.ts";
-import { UsageError } from "./usage-error.ts";
 
 export type { Absence, Fact, Report };
 export { UsageError };
 
-interface Place {
+interface VerifyTarget {
   /** Where cited paths start. By default, the current folder. */
   workspace?: string | undefined;
   /** The commit at which cited files are read, in place of the disk. */
@@ -21,19 +21,19 @@ interface Place {
   before?: string | undefined;
 }
 
-export interface VerifyTextOptions extends Place {
+export interface VerifyTextOptions extends VerifyTarget {
   /** What the report calls the text. */
   name?: string | undefined;
   /** Check only the last block, and no Markdown citation. */
   last?: boolean | undefined;
 }
 
-export interface VerifyFactsOptions extends Place {
+export interface VerifyFactsOptions extends VerifyTarget {
   /** Claims that some text occurs nowhere. Their checks follow those of the facts. */
   absent?: readonly Absence[] | undefined;
 }
 
-const PLACE = { workspace: "string", rev: "string", before: "string" };
+const TARGET = { workspace: "string", rev: "string", before: "string" };
 
 /** A misspelt option would otherwise have the claims checked against the wrong files. */
 function checkOptions(options: unknown, kinds: Record<string, string>): void {
@@ -67,14 +67,14 @@ async function verify(name: string, text: string, options: VerifyTextOptions): P
 
 /** Checks every result block and citation in a text, as `harness-verify --json` does. Text with none fails. */
 export async function verifyText(text: string, options: VerifyTextOptions = {}): Promise<Report> {
-  checkOptions(options, { ...PLACE, name: "string", last: "boolean" });
+  checkOptions(options, { ...TARGET, name: "string", last: "boolean" });
   if (typeof text !== "string") throw new UsageError("verifyText takes a string.");
   return verify(options.name ?? "<text>", text.replace(/^\uFEFF/, ""), options);
 }
 
 /** Checks facts. A malformed one fails as `INVALID_FACT`, and an empty list fails too. */
 export async function verifyFacts(facts: readonly Fact[], options: VerifyFactsOptions = {}): Promise<Report> {
-  checkOptions(options, { ...PLACE, absent: "list" });
+  checkOptions(options, { ...TARGET, absent: "list" });
   if (!Array.isArray(facts)) throw new UsageError("verifyFacts takes a list of facts.");
   return verify("<facts>", JSON.stringify({ facts, absent: options.absent }), options);
 }

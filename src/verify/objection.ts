@@ -1,11 +1,12 @@
 // For hosts with no gate, which can only send an agent's answer back: the Stop hook, and PI outside a run.
+import { count } from "../text/format.ts";
+import { shortened } from "../text/text.ts";
 import { lastBlock } from "./block/last-block.ts";
 import { checkClaims } from "./check-claims.ts";
 import { isRecord } from "./claims.ts";
 import { filesAt, findRepository } from "./files/repository.ts";
 import { feedbackFor } from "./report/feedback.ts";
 import { type Revisions, statesOf } from "./states.ts";
-import { counted, shortened } from "./text.ts";
 
 /** How many times in a row an answer is sent back. */
 export const MOST_OBJECTIONS = 3;
@@ -62,5 +63,5 @@ export async function objectionTo(answer: string, terms: Terms): Promise<Objecti
   const shown = failures.slice(0, MOST_SHOWN).map((check) => shortened(feedbackFor(check), LONGEST_SHOWN));
   if (failures.length > MOST_SHOWN) shown.push(`${failures.length - MOST_SHOWN} more are not shown.`);
   const verb = failures.length === 1 ? "is" : "are";
-  return objection(`${failures.length} of ${counted(checks.length, "claim")} ${verb} false.`, shown);
+  return objection(`${failures.length} of ${count(checks.length, "claim")} ${verb} false.`, shown);
 }

@@ -1,8 +1,8 @@
+import { UsageError } from "../text/usage-error.ts";
 import type { DocumentStates } from "./check-documents.ts";
 import { diskFiles } from "./files/disk.ts";
 import type { Files } from "./files/files.ts";
 import { filesAt, findRepository, type Repository, requireRepository } from "./files/repository.ts";
-import { UsageError } from "./usage-error.ts";
 
 export interface Revisions {
   /** The commit at which cited files are read, in place of the disk. */

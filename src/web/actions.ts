@@ -1,17 +1,17 @@
 // The work that the page sets going. It runs in this process, and goes on when the browser leaves.
 import pLimit, { type LimitFunction } from "p-limit";
-import type { RunEntry } from "../journal/runs.ts";
-import { createStreamMask } from "../journal/secrets.ts";
+import type { RunEntry } from "../journal/file/runs.ts";
+import { createStreamMask } from "../journal/file/secrets.ts";
 import {
-  Conversation,
   type ConversationOptions,
+  ConversationRun,
   refuseWhenFull,
   type TurnResult,
-} from "../runtime/conversation.ts";
-import type { Host } from "../runtime/host.ts";
-import { resumeRun } from "../runtime/resume.ts";
-import { UsageError } from "../verify/usage-error.ts";
-import type { Decision } from "../workflow/live/pauses.ts";
+} from "../runtime/chat/conversation.ts";
+import type { Host } from "../runtime/plan/host.ts";
+import { resumeRun } from "../runtime/run/resume.ts";
+import { UsageError } from "../text/usage-error.ts";
+import type { Decision } from "../workflow/live/person.ts";
 
 export interface ActionSettings {
   root: string;
@@ -68,7 +68,7 @@ export class Actions {
     await this.#track(
       chat.queue(async () => {
         const { root, chat: options } = this.#settings;
-        const conversation = await Conversation.open(
+        const conversation = await ConversationRun.open(
           { ...options, workspace: root, session },
           streaming(send),
         );

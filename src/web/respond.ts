@@ -2,9 +2,9 @@
 import type { Context } from "hono";
 import { HTTPException } from "hono/http-exception";
 import { stream } from "hono/streaming";
-import { JournalError } from "../journal/read.ts";
-import { createMask } from "../journal/secrets.ts";
-import { UsageError } from "../verify/usage-error.ts";
+import { JournalError } from "../journal/file/read.ts";
+import { createMask } from "../journal/file/secrets.ts";
+import { UsageError } from "../text/usage-error.ts";
 
 const mask = createMask(process.env);
 const serialize = (value: unknown): string => JSON.stringify(mask({ value }).value);

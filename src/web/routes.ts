@@ -1,15 +1,15 @@
 // What the page asks for. The manual lists these routes, and what is released of them is kept.
 import { type Context, Hono } from "hono";
 import * as z from "zod";
-import { excerpt } from "../journal/format.ts";
-import { describeRun, listRuns, type RunDescription, type RunEntry } from "../journal/runs.ts";
-import { maskByLine } from "../journal/secrets.ts";
-import { statsOf } from "../journal/stats.ts";
-import { citedSource } from "../runtime/cited-source.ts";
-import { diffOfRun } from "../runtime/diff.ts";
-import { findRun } from "../runtime/find-run.ts";
-import { stateFolder } from "../runtime/project.ts";
-import { UsageError } from "../verify/usage-error.ts";
+import { describeRun, listRuns, type RunDescription, type RunEntry } from "../journal/file/runs.ts";
+import { maskByLine } from "../journal/file/secrets.ts";
+import { statsOf } from "../journal/folds/stats.ts";
+import { stateFolder } from "../paths/project.ts";
+import { citedSource } from "../runtime/records/cited-source.ts";
+import { diffOfRun } from "../runtime/records/diff.ts";
+import { findRun } from "../runtime/records/find-run.ts";
+import { excerpt } from "../text/format.ts";
+import { UsageError } from "../text/usage-error.ts";
 import type { Actions, ChatUpdate } from "./actions.ts";
 import { json, jsonLines } from "./respond.ts";
 import { type RunUpdate, watchRun } from "./watch-run.ts";

@@ -1,15 +1,15 @@
 // A run as the page draws it: its receipt, and what a receipt leaves out.
-import { type Attempt, type CheckResult, checkResultOf } from "../journal/attempts.ts";
-import type { Account, Bookkeeper } from "../journal/bookkeeper.ts";
-import type { EventOf, JournalEvent } from "../journal/events.ts";
-import { excerpt } from "../journal/format.ts";
-import type { Claim } from "../journal/job-events.ts";
-import { lastLines } from "../journal/lines.ts";
-import { nextSteps } from "../journal/next-steps.ts";
-import type { PhaseReceipt } from "../journal/receipt.ts";
-import type { RunStatus } from "../journal/runs.ts";
-import { summarize } from "../journal/summary.ts";
-import { openRequest } from "../runtime/resume.ts";
+import type { EventOf, JournalEvent } from "../journal/events/events.ts";
+import type { Claim } from "../journal/events/job-events.ts";
+import type { RunState } from "../journal/file/runs.ts";
+import { type Attempt, type CheckResult, checkResultOf } from "../journal/folds/attempts.ts";
+import type { Account, Bookkeeper } from "../journal/folds/bookkeeper.ts";
+import type { PhaseReceipt } from "../journal/folds/receipt.ts";
+import { summarize } from "../journal/folds/summary.ts";
+import { lastLines } from "../journal/words/lines.ts";
+import { nextSteps } from "../journal/words/next-steps.ts";
+import { openRequest } from "../runtime/run/resume.ts";
+import { excerpt } from "../text/format.ts";
 import { isRecord } from "../verify/claims.ts";
 import { citedPlace } from "../verify/report/feedback.ts";
 
@@ -83,11 +83,7 @@ function attemptViews(attempts: Attempt[], history: readonly JournalEvent[], liv
 
 export function runView(
   books: Bookkeeper,
-  {
-    status,
-    updated,
-    messages,
-  }: { status: RunStatus; updated: string; messages: ReadonlyMap<string, string> },
+  { status, updated, messages }: { status: RunState; updated: string; messages: ReadonlyMap<string, string> },
 ): RunView {
   const { ledger } = books;
   const account = books.account(status);
@@ -96,7 +92,7 @@ export function runView(
     const { history = [], outcome } = ledger.phases.get(phase.key) ?? {};
     return {
       ...phase,
-      attempts: attemptViews(attempts.get(phase.key) ?? [], history, phase.status === "running"),
+      attempts: attemptViews(attempts.get(phase.key) ?? [], history, books.isRunning(phase.key, status)),
       checks: phase.kind === "job" ? [] : checkViews(history),
       output: excerpt(outcome?.output ?? "", LONGEST_TEXT),
       said: messages.get(phase.key),

@@ -1,15 +1,15 @@
 // Keeps a page up to date with a run, whichever process is writing its journal.
 import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Bookkeeper } from "../journal/bookkeeper.ts";
-import type { JournalEvent } from "../journal/events.ts";
-import { POLL_MS } from "../journal/follow.ts";
-import { journalPath } from "../journal/journal.ts";
-import type { Line } from "../journal/lines.ts";
-import { logLines } from "../journal/log.ts";
-import { eventsAfter } from "../journal/read.ts";
-import { hasWriter, type RunEntry, type RunStatus, statusOf } from "../journal/runs.ts";
-import { type RunView, runView } from "./run-view.ts";
+import type { JournalEvent } from "../journal/events/events.ts";
+import { POLL_MS } from "../journal/file/follow.ts";
+import { journalPath } from "../journal/file/journal.ts";
+import { eventsAfter } from "../journal/file/read.ts";
+import { hasWriter, type RunEntry, type RunState, statusOf } from "../journal/file/runs.ts";
+import { Bookkeeper } from "../journal/folds/bookkeeper.ts";
+import type { Line } from "../journal/words/lines.ts";
+import { logLines } from "../journal/words/log.ts";
+import { runView, type RunView } from "./run-view.ts";
 
 export type LogLine = Line & { ts: string; key: string | undefined };
 
@@ -30,7 +30,7 @@ export async function watchRun(
   const messages = new Map<string, string>();
   let books: Bookkeeper | undefined;
   let last: JournalEvent | undefined;
-  let shown: { size: number | undefined; status: RunStatus } | undefined;
+  let shown: { size: number | undefined; status: RunState } | undefined;
 
   for (; !gone.aborted; await sleep(POLL_MS)) {
     const size = statSync(path, { throwIfNoEntry: false })?.size;

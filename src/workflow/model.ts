@@ -1,4 +1,4 @@
-// A workflow after loading: validated, with earlier spellings translated and `defaults` applied.
+// A workflow after loading: validated, with the original harness-kit's keys translated and `defaults` applied.
 import type { OutputType } from "../job/output-type.ts";
 
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };

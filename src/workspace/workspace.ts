@@ -2,19 +2,19 @@ import { mkdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import type { Files } from "../verify/files/files.ts";
-import { checkOut, type Displaced } from "./checkout.ts";
-import { pathInside } from "./disk.ts";
-import { mergeTrees, type Merge } from "./merge.ts";
-import { findChangedLines, writePatch, type ChangedLines } from "./patch.ts";
-import { Retention } from "./retention.ts";
-import { Scanner, type Checkout } from "./scanner.ts";
-import { snapshotFiles } from "./snapshot-files.ts";
-import { forksFolders, storeFolder } from "./state-folders.ts";
-import { shortHash, Store } from "./store.ts";
-import { EMPTY_TREE } from "./trees.ts";
-import { UserRepository } from "./user-repository.ts";
-import { WatchLog } from "./watch-log.ts";
-import type { Watcher } from "./watch.ts";
+import { type Checkout, Scanner } from "./scan/scanner.ts";
+import { UserRepository } from "./scan/user-repository.ts";
+import { WatchLog } from "./scan/watch-log.ts";
+import type { WatchedFiles } from "./scan/watched-files.ts";
+import { checkOut, type Displaced } from "./store/checkout.ts";
+import { pathInside } from "./store/disk.ts";
+import { type Merge, mergeTrees } from "./store/merge.ts";
+import { type ChangedLines, findChangedLines, writePatch } from "./store/patch.ts";
+import { Retention } from "./store/retention.ts";
+import { snapshotFiles } from "./store/snapshot-files.ts";
+import { forksFolders, storeFolder } from "./store/state-folders.ts";
+import { shortHash, Store } from "./store/store.ts";
+import { EMPTY_TREE } from "./store/trees.ts";
 
 /** A git tree id in the private store. Its paths are relative to the workspace. */
 export type Snapshot = string;
@@ -72,8 +72,8 @@ export class Workspace {
     if (!this.place.isFork) this.store.close();
   }
 
-  get watcher(): Watcher {
-    return this.#scanner.watcher;
+  get watched(): WatchedFiles {
+    return this.#scanner.watched;
   }
 
   /** The disk, by the ignore rules as they are now. */

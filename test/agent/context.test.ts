@@ -1,6 +1,6 @@
 // Compaction and resets. The model is scripted, and its server rejects a call that is parted from its result.
 import { expect, test } from "vitest";
-import { applyEvent, emptyHistory } from "../../src/agent/history.ts";
+import { applyEvent, emptyTranscript } from "../../src/agent/transcript.ts";
 import { promptOf } from "../../src/agent/models/messages.ts";
 import { call, httpError, together } from "../support/model-server.ts";
 import { createJob } from "./job.ts";
@@ -35,7 +35,7 @@ test("A3: at every pair of cuts, calls stay with their results and the tasks sur
 
   for (let first = 0; first <= 7; first++) {
     for (let second = 0; second <= 8; second++) {
-      const history = emptyHistory();
+      const history = emptyTranscript();
       const cuts = [first, second].map((replaces) => ({
         type: "agent.compacted",
         replaces,

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { readJournal } from "../../src/journal/read.ts";
+import { readJournal } from "../../src/journal/file/read.ts";
 import { startModelServer, together } from "../support/model-server.ts";
 import { createProject } from "../support/project.ts";
 

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import * as z from "zod";
 import { agentExecutor } from "../../src/executors/agent.ts";
-import { Journal } from "../../src/journal/journal.ts";
+import { Journal } from "../../src/journal/file/journal.ts";
 import { call, startModelServer, together } from "../support/model-server.ts";
 import { createProject } from "../support/project.ts";
 

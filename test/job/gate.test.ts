@@ -215,6 +215,17 @@ describe("typed output", () => {
 });
 
 describe("checks", () => {
+  it.each([
+    [".harness-kit/config.yaml", "mkdir -p .harness-kit; echo 'executor: codex' > .harness-kit/config.yaml"],
+    [".git/hooks/pre-commit", "mkdir -p .git/hooks; echo 'exit 0' > .git/hooks/pre-commit"],
+  ])("fails a job whose check writes %s, and takes that back", async (path, check) => {
+    const { project } = setUp(fixes);
+    const run = await runFlow(project, job({ write: ["src/**"], checks: [check], retries: 0 }));
+    expect(run).toMatchObject({ status: "failed", reason: "scope" });
+    expect(run.events("attempt.judged")).toMatchObject([{ faults: [{ code: "CHECK_WROTE" }] }]);
+    expect(project.exists(path)).toBe(false);
+  });
+
   it("G1: rejects a worker that says the tests pass, with their output as feedback", async () => {
     const { project, worker } = setUp({ ...fixes, answer: `All tests pass.\n${fixes.answer}` });
     const run = await runJson(project, [

@@ -2,8 +2,8 @@
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { lineSchemas } from "../../src/journal/events.ts";
-import { receiptSchema } from "../../src/journal/receipt.ts";
+import { lineSchemas } from "../../src/journal/events/events.ts";
+import { receiptSchema } from "../../src/journal/folds/receipt.ts";
 import { findProgram, lacks } from "../support/programs.ts";
 import { createProject, packageRoot } from "../support/project.ts";
 
@@ -48,6 +48,18 @@ test("a receipt of format 1 still fits the schema and is still checked", async (
     "PASS: 4 claims checked, 4 passed, 0 failed.",
   );
   expect((await check()).exitCode).toBe(1);
+});
+
+test("the faults of format 1 gain their codes, so that each false claim is shown once", async () => {
+  const project = projectWithRun();
+  const { phases } = JSON.parse((await project.agent(["report", receipt.run, "--json"])).stdout);
+  const [{ claims, faults }] = phases[0].attempts;
+  expect(faults).toMatchObject([
+    { reason: "facts", code: "WRONG_LINES", claim: claims.findIndex(({ code }) => code) },
+  ]);
+  for (const command of ["logs", "report"]) {
+    expect((await project.agent([command, receipt.run])).stdout.match(/WRONG_LINES/g)).toHaveLength(1);
+  }
 });
 
 test("the manual lists every type of event", () => {

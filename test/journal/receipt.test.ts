@@ -2,7 +2,7 @@
 import { rmSync } from "node:fs";
 import { HtmlRenderer, Parser } from "commonmark";
 import { expect, test } from "vitest";
-import { receiptSchema } from "../../src/journal/receipt.ts";
+import { receiptSchema } from "../../src/journal/folds/receipt.ts";
 import { block, createProject, fact } from "../support/project.ts";
 import { BUGGY, cart, SAMPLE_FILES, sampleRun } from "../support/sample-run.ts";
 import { runFlow, scriptedWorker } from "../support/scripted.ts";

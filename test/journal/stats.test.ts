@@ -2,7 +2,7 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { statsSchema } from "../../src/journal/stats.ts";
+import { statsSchema } from "../../src/journal/folds/stats.ts";
 import { httpError, startModelServer } from "../support/model-server.ts";
 import { block, createProject, fact } from "../support/project.ts";
 import { sampleRun } from "../support/sample-run.ts";

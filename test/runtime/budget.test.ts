@@ -147,12 +147,12 @@ it("warns once of each worker that a budget in dollars cannot hold, whose cost i
 
   expect(result).toMatchObject({ status: "accepted", usage: { usd: null } });
   const order = result.events().filter(({ type }) => type === "notice" || type === "attempt.started");
-  expect(order.map(({ key, text }) => text?.split(",")[0] ?? key)).toEqual([
-    "scripted reports no price",
+  expect(order.map(({ key, code, executor }) => (code ? `${code} ${executor}` : key))).toEqual([
+    "UNPRICED scripted",
     "a",
     "b",
     "hosted",
-    "agent reports no price",
+    "UNPRICED agent",
     "c",
     "d",
   ]);

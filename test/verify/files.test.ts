@@ -178,3 +178,21 @@ test("a commit that does not exist fails a block, and is wrong usage in a flag",
   const { exitCode, stderr } = await project.verify(["--rev", "nope"]);
   expect([exitCode, stderr]).toEqual([2, expect.stringContaining("--rev nope names no commit")]);
 });
+
+test("a glob that names folders covers what is in them, as it does in a scope", async () => {
+  const project = createProject({
+    "packages/a/test": "a file of that name",
+    "packages/b/test/cart.ts": "old(",
+    "app/[id]/page.ts": "old(",
+  });
+  const cases = [
+    [["packages/*/test"], "PRESENT"],
+    [["packages/{a,b}/test"], "PRESENT"],
+    [["app/[id]"], "PRESENT"],
+    [["packages", "!packages/*/test/*", "!*/b"], "PASS"],
+  ];
+  const checks = await checksOf(project, [], {
+    absent: cases.map(([globs]) => ({ text: "old(", in: globs })),
+  });
+  expect(codes({ checks })).toEqual(cases.map(([, code]) => code));
+});

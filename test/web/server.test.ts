@@ -3,7 +3,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { createStreamMask } from "../../src/journal/secrets.ts";
+import { createStreamMask } from "../../src/journal/file/secrets.ts";
 import { routes } from "../../src/web/routes.ts";
 import { call, startModelServer } from "../support/model-server.ts";
 import { isRunning } from "../support/processes.ts";

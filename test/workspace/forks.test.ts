@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { openForks } from "../../src/workspace/forks.ts";
+import { openForks } from "../../src/workspace/forks/forks.ts";
 import { createProject } from "../support/project.ts";
 import { describeDisk, openWorkspace } from "./open.ts";
 

@@ -1,7 +1,8 @@
 import { chmodSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { commitPaths, createBranch } from "../../src/workspace/repository.ts";
+import { createBranch } from "../../src/workspace/repository/branch.ts";
+import { commitPaths } from "../../src/workspace/repository/commit.ts";
 import { createProject } from "../support/project.ts";
 import { openWorkspace } from "./open.ts";
 

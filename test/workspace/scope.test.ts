@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { createScope, literalGlob, within } from "../../src/workspace/scope.ts";
+import { literalGlob } from "../../src/paths/glob.ts";
+import { createScope, within } from "../../src/workspace/scope.ts";
 
 test.each([
   [["src/**"], ["src/a.ts", "src/.env", "src/a\nb/c"], ["srcs/a", "a/src/b", "src/../a", "/src/a"]],

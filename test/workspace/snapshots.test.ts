@@ -3,7 +3,7 @@ import { chmodSync, lstatSync, mkdirSync, readFileSync } from "node:fs";
 import { renameSync, rmSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { Retention } from "../../src/workspace/retention.ts";
+import { Retention } from "../../src/workspace/store/retention.ts";
 import { createProject } from "../support/project.ts";
 import { describeDisk, manyFiles, openWorkspace } from "./open.ts";
 

@@ -1,5 +1,5 @@
 // Token counts. The provider's own figure is used where there is one, and the rest is estimated.
-import type { Entry, History, Step } from "../history.ts";
+import type { Entry, Step, Transcript } from "../transcript.ts";
 
 /** Fewer than prose averages, since code and other scripts cost more and a low guess overflows. */
 export const BYTES_PER_TOKEN = 3;
@@ -30,7 +30,7 @@ export const tokensIn = (entries: readonly Entry[]): number =>
   );
 
 /** The size of the next request. `overhead` is the system prompt and the tools. */
-export function tokensUsed({ entries, counted }: History, overhead: number): number {
+export function tokensUsed({ entries, counted }: Transcript, overhead: number): number {
   const step = counted && entries[counted.index];
   if (!counted || step?.kind !== "step") return overhead + tokensIn(entries);
   return counted.tokens + tokensInResults(step) + tokensIn(entries.slice(counted.index + 1));

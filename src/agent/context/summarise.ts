@@ -1,8 +1,8 @@
 // Has the model write what will stand in for part of a conversation.
+import { excerpt } from "../../text/format.ts";
 import { TurnFailure } from "../failure.ts";
-import { type Entry, textOf } from "../history.ts";
 import type { Model } from "../models/model.ts";
-import { headAndTail } from "../text.ts";
+import { type Entry, textOf } from "../transcript.ts";
 import { BYTES_PER_TOKEN } from "./size.ts";
 
 export type Digest = "summary" | "handoff";
@@ -40,7 +40,7 @@ function takePiece(passages: readonly string[], size: number): string[] {
   const piece = [];
   for (const passage of passages) {
     if (piece.length > 0 && passage.length > size) break;
-    piece.push(headAndTail(passage, size));
+    piece.push(excerpt(passage, size));
     size -= passage.length;
   }
   return piece;
@@ -69,7 +69,7 @@ export async function summarise(
       if (reply.remedy !== "shorten" || size < SMALLEST_PIECE) throw new TurnFailure("worker", reply.message);
       continue;
     }
-    notes = headAndTail(textOf(reply.parts).trim(), notesSize);
+    notes = excerpt(textOf(reply.parts).trim(), notesSize);
     if (!notes) {
       throw new TurnFailure(
         "worker",

@@ -1,9 +1,9 @@
-import type { Conversation } from "../conversation.ts";
 import { TurnFailure } from "../failure.ts";
-import { compacted, type Entry, pinned } from "../history.ts";
+import type { AgentHistory } from "../history.ts";
 import type { Model } from "../models/model.ts";
 import type { ContextSettings } from "../settings.ts";
 import { checklist } from "../tools/todo.ts";
+import { compacted, type Entry, pinned } from "../transcript.ts";
 import { tokensIn, tokensUsed } from "./size.ts";
 import { type Digest, summarise } from "./summarise.ts";
 
@@ -38,14 +38,14 @@ function cutFor(entries: readonly Entry[], tokens: number): number {
 export class ContextWindow {
   size: number;
   readonly #model: Model;
-  readonly #conversation: Conversation;
+  readonly #conversation: AgentHistory;
   readonly #policy: { compactAt: number; keep: number };
   readonly #overhead: number;
   #stepsSinceCompaction = Infinity;
   #wrappedUp = false;
 
   /** `overhead` is the tokens of the system prompt and the tools. */
-  constructor(model: Model, conversation: Conversation, settings: ContextSettings, overhead: number) {
+  constructor(model: Model, conversation: AgentHistory, settings: ContextSettings, overhead: number) {
     const role = ROLES[settings.role ?? "builder"];
     const compactAt = settings.compactAt ?? role.compactAt;
     this.size = settings.window ?? model.window;
@@ -56,12 +56,12 @@ export class ContextWindow {
   }
 
   get used(): number {
-    return tokensUsed(this.#conversation.history, this.#overhead);
+    return tokensUsed(this.#conversation.transcript, this.#overhead);
   }
 
   /** A task that nearly fills its share is still left room to work in, or every step would end in a hand-off. */
   get #threshold(): number {
-    const fixed = this.#overhead + tokensIn([...pinned(this.#conversation.history.entries)]);
+    const fixed = this.#overhead + tokensIn([...pinned(this.#conversation.transcript.entries)]);
     return this.size * Math.max(this.#policy.compactAt, Math.min(fixed / this.size + WORKING_SHARE, 0.95));
   }
 
@@ -88,7 +88,7 @@ export class ContextWindow {
 
   /** Returns false when there is nothing left to replace. A summary that would free too little becomes a hand-off. */
   async compact(kind: Digest): Promise<boolean> {
-    const { entries, todos } = this.#conversation.history;
+    const { entries, todos } = this.#conversation.transcript;
     const pins = pinned(entries);
     const replaces = kind === "handoff" ? entries.length : cutFor(entries, this.size * this.#policy.keep);
     const replaced = entries.slice(0, replaces);

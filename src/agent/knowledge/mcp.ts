@@ -9,7 +9,7 @@ import {
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { childEnvironment, newMark } from "../../process/environment.ts";
 import { killOnExit, stopTree } from "../../process/tree.ts";
-import { oneLine } from "../../verify/text.ts";
+import { oneLine } from "../../text/text.ts";
 import type { Assignment } from "../assignment.ts";
 import { messageOf, TurnFailure } from "../failure.ts";
 import { IllustratedResult } from "../images.ts";

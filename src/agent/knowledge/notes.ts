@@ -1,8 +1,8 @@
 // Memory notes wait in the journal until their job has settled. Only then does the harness write them.
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { MemoryEvent } from "../../journal/agent-events.ts";
-import type { AgentJournal } from "../conversation.ts";
+import type { MemoryEvent } from "../../journal/events/agent-events.ts";
+import { writeAtomically } from "../../paths/write-atomically.ts";
+import type { AgentJournal } from "../history.ts";
 
 type Noted = Extract<MemoryEvent, { type: "memory.noted" }> & { key: string };
 
@@ -34,10 +34,7 @@ export function settleNotes(
     const status = statusOf(key);
     if (status !== "accepted" && status !== "failed") continue;
     if (status === "accepted") {
-      const path = join(memoryFolder(workspace), `${name}.md`);
-      mkdirSync(memoryFolder(workspace), { recursive: true });
-      writeFileSync(`${path}.new`, markdown);
-      renameSync(`${path}.new`, path);
+      writeAtomically(join(memoryFolder(workspace), `${name}.md`), markdown, { mode: 0o644 });
     }
     journal.append({ type: "memory.settled", key, name, saved: status === "accepted" });
   }

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { createMask } from "../../journal/secrets.ts";
+import { createMask } from "../../journal/file/secrets.ts";
+import { excerpt } from "../../text/format.ts";
 import type { Assignment } from "../assignment.ts";
-import type { AgentJournal } from "../conversation.ts";
+import type { AgentJournal } from "../history.ts";
 import type { Middleware } from "../middleware.ts";
-import { headAndTail } from "../text.ts";
 
 export const outputsFolder = (journal: AgentJournal): string => join(journal.folder, "outputs");
 
@@ -23,7 +23,7 @@ export function longOutput({ journal, outputLimit }: Assignment): Middleware {
       );
       await mkdir(outputsFolder(journal), { recursive: true, mode: 0o700 });
       await writeFile(path, whole, { mode: 0o600 });
-      return headAndTail(text, outputLimit, `; read or search ${path} for all of it`);
+      return excerpt(text, outputLimit, `; read or search ${path} for all of it`);
     },
   };
 }

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { oneLine } from "../../verify/text.ts";
+import { oneLine } from "../../text/text.ts";
 import type { Assignment } from "../assignment.ts";
 import type { Middleware } from "../middleware.ts";
 import { readLines } from "../tools/files.ts";

@@ -5,11 +5,11 @@ import { checklist } from "../tools/todo.ts";
 const STEPS_BETWEEN_REMINDERS = 10;
 
 /** Shows the open items of a neglected to-do list, and once more if the model answers with some still open. */
-export function todoReminder({ conversation: { history } }: Assignment): Middleware {
+export function todoReminder({ conversation: { transcript } }: Assignment): Middleware {
   // A list from an earlier turn may belong to another task.
-  const inherited = history.todos;
+  const inherited = transcript.todos;
   const open = (): string =>
-    history.todos === inherited ? "" : checklist(history.todos.filter(({ done }) => !done));
+    transcript.todos === inherited ? "" : checklist(transcript.todos.filter(({ done }) => !done));
   let seenAt = 0;
   let sentBack = false;
 

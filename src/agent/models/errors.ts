@@ -1,5 +1,5 @@
 // What a failed request means: try again, change the conversation, or give up.
-import { oneLine } from "../../verify/text.ts";
+import { oneLine } from "../../text/text.ts";
 import { type FailureReason, messageOf } from "../failure.ts";
 import type { ModelChoice } from "./providers.ts";
 

@@ -11,11 +11,11 @@ import type {
   LanguageModelV3ToolResultPart,
   SharedV3ProviderOptions,
 } from "@ai-sdk/provider";
-import type { ReplyPart } from "../../journal/agent-events.ts";
+import type { ReplyPart } from "../../journal/events/agent-events.ts";
+import { tryParse } from "../../text/try-parse.ts";
 import { isRecord } from "../../verify/claims.ts";
-import { tryParse } from "../../verify/try-parse.ts";
-import { type CallPart, callsOf, type Entry, type Step } from "../history.ts";
 import { asNote } from "../text.ts";
+import { type CallPart, callsOf, type Entry, type Step } from "../transcript.ts";
 
 const CACHE_UP_TO_HERE = { anthropic: { cacheControl: { type: "ephemeral" } } };
 

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LanguageModelV3FunctionTool } from "@ai-sdk/provider";
-import type { ReplyPart } from "../../journal/agent-events.ts";
-import type { Usage, WorkerEvent } from "../../journal/worker-events.ts";
+import type { ReplyPart } from "../../journal/events/agent-events.ts";
+import type { Usage, WorkerEvent } from "../../journal/events/worker-events.ts";
 import { TurnFailure } from "../failure.ts";
-import { type Entry, imagesIn } from "../history.ts";
+import { type Entry, imagesIn } from "../transcript.ts";
 import { connect } from "./connect.ts";
 import { diagnose } from "./errors.ts";
 import { promptOf } from "./messages.ts";

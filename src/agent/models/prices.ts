@@ -1,5 +1,5 @@
 import { calcPrice, type PriceOptions } from "@pydantic/genai-prices";
-import type { Usage } from "../../journal/worker-events.ts";
+import type { Usage } from "../../journal/events/worker-events.ts";
 import { isHosted, type ModelChoice } from "./providers.ts";
 import type { Finish } from "./stream.ts";
 

@@ -4,7 +4,7 @@ import type {
   LanguageModelV3CallOptions,
   LanguageModelV3StreamPart,
 } from "@ai-sdk/provider";
-import type { ReplyPart } from "../../journal/agent-events.ts";
+import type { ReplyPart } from "../../journal/events/agent-events.ts";
 import { startTimer } from "../../process/timer.ts";
 import { TurnFailure } from "../failure.ts";
 

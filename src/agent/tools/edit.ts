@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import * as z from "zod";
-import { counted } from "../../verify/text.ts";
+import { count } from "../../text/format.ts";
 import type { Assignment } from "../assignment.ts";
 import { defineTool, failed, type Tool } from "../tool.ts";
 import { pathSchema, readBytes } from "./files.ts";
@@ -37,7 +37,7 @@ export function editTool({ cwd }: Assignment): Tool {
         );
       }
       await writeFile(target, bytes);
-      return `Replaced ${counted(lines.length, "occurrence")} in ${path}, at line ${listed(lines)}.`;
+      return `Replaced ${count(lines.length, "occurrence")} in ${path}, at line ${listed(lines)}.`;
     },
   });
 }

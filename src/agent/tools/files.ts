@@ -1,7 +1,7 @@
 import { readFile, stat } from "node:fs/promises";
 import * as z from "zod";
+import { decodeText } from "../../text/text.ts";
 import { limits, mebibytes } from "../../verify/limits.ts";
-import { decodeText } from "../../verify/text.ts";
 
 export const pathSchema = z.string().min(1).max(4096).describe("Relative to the workspace.");
 

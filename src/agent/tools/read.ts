@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import * as z from "zod";
-import { counted } from "../../verify/text.ts";
+import { count } from "../../text/format.ts";
 import type { Assignment } from "../assignment.ts";
 import { withNote } from "../text.ts";
 import { defineTool, failed, type Tool } from "../tool.ts";
@@ -27,7 +27,7 @@ export function readTool({ cwd, outputLimit }: Assignment): Tool {
     async run({ path, startLine = 1, endLine = Infinity, column = 1 }) {
       const lines = await readLines(resolve(cwd, path));
       if (lines.length === 0) return "The file is empty.";
-      if (startLine > lines.length) return failed(`The file has only ${counted(lines.length, "line")}.`);
+      if (startLine > lines.length) return failed(`The file has only ${count(lines.length, "line")}.`);
       if (endLine < startLine) return failed("endLine is before startLine.");
 
       const first = lines[startLine - 1]?.slice(column - 1) ?? "";

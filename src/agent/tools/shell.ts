@@ -1,12 +1,13 @@
 import { resolve } from "node:path";
 import * as z from "zod";
 import { runProcess } from "../../process/run.ts";
-import { printable } from "../../verify/text.ts";
+import type { Sandbox } from "../../process/sandbox.ts";
+import { printable } from "../../text/text.ts";
 import type { Assignment } from "../assignment.ts";
 import { defineTool, type Tool } from "../tool.ts";
 import { whyNotAllowed } from "./allow.ts";
 import { pathSchema } from "./files.ts";
-import type { Sandbox } from "./sandbox.ts";
+import { sandboxPolicy } from "./sandbox-policy.ts";
 
 const DEFAULT_SECONDS = 600;
 const MOST_SECONDS = 3600;
@@ -58,7 +59,7 @@ export function shellTool(assignment: Assignment, { approve, sandbox }: ShellOpt
         signal,
       };
       const exit = await (sandbox
-        ? sandbox(command, launch)
+        ? sandbox(command, sandboxPolicy(assignment), launch)
         : runProcess({ ...launch, command: ["bash", "-c", command] }));
 
       const output = printable(exit.output).trimEnd();

@@ -1,12 +1,12 @@
 import * as z from "zod";
-import type { Conversation } from "../conversation.ts";
-import type { Todo } from "../history.ts";
+import type { AgentHistory } from "../history.ts";
 import { defineTool, type Tool } from "../tool.ts";
+import type { Todo } from "../transcript.ts";
 
 export const checklist = (todos: readonly Todo[]): string =>
   todos.map(({ text, done }) => `- [${done ? "x" : " "}] ${text}`).join("\n");
 
-export function todoTool(conversation: Conversation): Tool {
+export function todoTool(conversation: AgentHistory): Tool {
   return defineTool({
     name: "todo",
     description: "Replaces your to-do list, which outlasts compaction. Keep one for work of several steps.",

@@ -1,8 +1,8 @@
 import * as z from "zod";
+import { count } from "../../text/format.ts";
 import { checkClaims, type Claims } from "../../verify/check-claims.ts";
 import { diskFiles } from "../../verify/files/disk.ts";
 import { citedPlace, feedbackFor } from "../../verify/report/feedback.ts";
-import { counted } from "../../verify/text.ts";
 import type { Assignment } from "../assignment.ts";
 import { defineTool, type Tool, type ToolResult } from "../tool.ts";
 
@@ -33,7 +33,7 @@ export function verifyFactsTool({ cwd }: Assignment): Tool {
       .object({ facts: z.array(factSchema).default([]), absent: z.array(absenceSchema).default([]) })
       .refine(({ facts, absent }) => facts.length + absent.length > 0, "Give facts, absent or both."),
     concurrent: true,
-    summary: ({ facts, absent }) => counted(facts.length + absent.length, "claim"),
+    summary: ({ facts, absent }) => count(facts.length + absent.length, "claim"),
     run: (claims) => tryClaims(cwd, claims),
   });
 }

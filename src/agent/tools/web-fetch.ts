@@ -1,16 +1,17 @@
 import { MIMEType } from "node:util";
+import { getStreamAsBuffer, MaxBufferError } from "get-stream";
 import * as z from "zod";
-import { readAtMost } from "../../process/read-at-most.ts";
 import { messageOf } from "../failure.ts";
 import { defineTool, failed, type Tool } from "../tool.ts";
 
 const MOST_MIB = 5;
 const TEXTUAL = /^text\/|json|xml|javascript|yaml|toml/;
 
-async function bodyOf(response: Response): Promise<Buffer> {
-  const body = await readAtMost(response.body ?? [], MOST_MIB * 1024 * 1024);
-  if (!body) throw new Error(`The page is over ${MOST_MIB} MiB.`);
-  return body;
+async function bodyOf({ body }: Response): Promise<Buffer> {
+  if (!body) return Buffer.of();
+  return getStreamAsBuffer(body, { maxBuffer: MOST_MIB * 1024 * 1024 }).catch((error: unknown) => {
+    throw error instanceof MaxBufferError ? new Error(`The page is over ${MOST_MIB} MiB.`) : error;
+  });
 }
 
 async function htmlAsText(html: string): Promise<string> {

@@ -1,6 +1,6 @@
 // The command with no name: a conversation.
 import { type Command, Option } from "commander";
-import type { ConversationOptions } from "../../runtime/conversation.ts";
+import type { ConversationOptions } from "../../runtime/chat/conversation.ts";
 import { collect, overridesOf, type RunFlags, wholeNumber, withRunOptions } from "../options.ts";
 
 interface ChatFlags extends RunFlags {
@@ -49,7 +49,7 @@ export function chatCommand(program: Command): void {
     .action(async (flags: ChatFlags) => {
       const [unknown] = program.args;
       if (unknown !== undefined) {
-        const { suggest } = await import("../../workflow/load/nearest.ts");
+        const { suggest } = await import("../../text/nearest.ts");
         program.error(
           `error: unknown command '${unknown}'${suggest(
             unknown,

@@ -11,8 +11,8 @@ export function copyCommand(program: Command): void {
 
   command.action(async (name: string) => {
     const flags = flagsOf<PlaceFlags>(command);
-    const { workspaceRoot } = await import("../../runtime/project.ts");
-    const { copyWorkflow } = await import("../../runtime/copy-workflow.ts");
+    const { workspaceRoot } = await import("../../paths/project.ts");
+    const { copyWorkflow } = await import("../../runtime/setup/copy-workflow.ts");
     const { printJson } = await import("../perform.ts");
     const copied = copyWorkflow(workspaceRoot(flags.workspace), name);
     if (flags.json) printJson({ copied });

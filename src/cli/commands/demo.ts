@@ -15,9 +15,9 @@ export function demoCommand(program: Command): void {
 
   command.action(async () => {
     const flags = flagsOf<RunFlags>(command);
-    const { createDemoProject } = await import("../../runtime/demo.ts");
-    const { planWorkflow } = await import("../../runtime/plan.ts");
-    const { startRun } = await import("../../runtime/run.ts");
+    const { createDemoProject } = await import("../../runtime/setup/demo.ts");
+    const { planWorkflow } = await import("../../runtime/plan/plan.ts");
+    const { startRun } = await import("../../runtime/run/run.ts");
     const { perform, printWarnings } = await import("../perform.ts");
 
     const workspace = await createDemoProject();

@@ -22,8 +22,8 @@ export function diffCommand(program: Command): void {
 
   command.action(async (first: string | undefined, second: string | undefined) => {
     const flags = flagsOf<Flags>(command);
-    const { findRun, meansPhase } = await import("../../runtime/find-run.ts");
-    const { diffOfRun } = await import("../../runtime/diff.ts");
+    const { findRun, meansPhase } = await import("../../runtime/records/find-run.ts");
+    const { diffOfRun } = await import("../../runtime/records/diff.ts");
     const isPhase = first !== undefined && second === undefined && meansPhase(first, flags.workspace);
     const [run, phase] = isPhase ? [undefined, first] : [first, second];
     const patch = await diffOfRun(findRun(run, flags.workspace), { ...flags, phase });

@@ -36,13 +36,13 @@ export function dispatchCommand(program: Command): void {
     const flags = flagsOf<Flags>(command);
     const { write, check: checks, allow, retries } = flags;
     const { textArgument } = await import("../text-argument.ts");
-    const { planDispatch } = await import("../../runtime/plan.ts");
+    const { planDispatch } = await import("../../runtime/plan/plan.ts");
     const { perform } = await import("../perform.ts");
     const plan = planDispatch({ prompt: await textArgument(prompt), write, checks, allow, retries }, flags);
 
     if (flags.dryRun) return (await import("../print-dry-run.ts")).printDryRun(plan, flags);
 
-    const { startRun } = await import("../../runtime/run.ts");
+    const { startRun } = await import("../../runtime/run/run.ts");
     await perform(flags, (host) =>
       startRun(plan, { ...flags, overrides: overridesOf(flags) }, withFleet(host)),
     );

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Finding } from "../../runtime/doctor.ts";
+import type { Finding } from "../../runtime/setup/doctor.ts";
 import { flagsOf, jsonOption, type PlaceFlags, workspaceOption } from "../options.ts";
 
 async function checkHook(root: string): Promise<Finding[]> {
@@ -24,8 +24,8 @@ export function doctorCommand(program: Command): void {
 
   command.action(async () => {
     const flags = flagsOf<PlaceFlags>(command);
-    const { workspaceRoot } = await import("../../runtime/project.ts");
-    const { diagnose } = await import("../../runtime/doctor.ts");
+    const { workspaceRoot } = await import("../../paths/project.ts");
+    const { diagnose } = await import("../../runtime/setup/doctor.ts");
     const root = workspaceRoot(flags.workspace);
     const checks = (await Promise.all([diagnose(root), checkHook(root)])).flat();
     const ok = checks.every(({ status }) => status !== "error");

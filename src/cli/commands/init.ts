@@ -18,8 +18,8 @@ export function initCommand(program: Command): void {
 
   command.action(async () => {
     const flags = flagsOf<Flags>(command);
-    const { workspaceRoot } = await import("../../runtime/project.ts");
-    const { initialise } = await import("../../runtime/init.ts");
+    const { workspaceRoot } = await import("../../paths/project.ts");
+    const { initialise } = await import("../../runtime/setup/init.ts");
     const { offerPreCommitHook, offerStopHook, say } = await import("../offers.ts");
     const root = workspaceRoot(flags.workspace);
 

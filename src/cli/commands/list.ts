@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { NamedWorkflow } from "../../runtime/workflows.ts";
+import type { NamedWorkflow } from "../../runtime/config/workflows.ts";
 import { flagsOf, jsonOption, type PlaceFlags, workspaceOption } from "../options.ts";
 
 const HEADINGS = { project: "This project's", user: "Yours", shipped: "Shipped" };
@@ -29,9 +29,9 @@ export function listCommand(program: Command): void {
 
   command.action(async () => {
     const flags = flagsOf<PlaceFlags>(command);
-    const { workspaceRoot } = await import("../../runtime/project.ts");
-    const { namedWorkflows } = await import("../../runtime/workflows.ts");
-    const { printable } = await import("../../verify/text.ts");
+    const { workspaceRoot } = await import("../../paths/project.ts");
+    const { namedWorkflows } = await import("../../runtime/config/workflows.ts");
+    const { printable } = await import("../../text/text.ts");
     const { printJson, printWarnings } = await import("../perform.ts");
     const named = await namedWorkflows(workspaceRoot(flags.workspace));
 

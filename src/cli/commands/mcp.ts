@@ -10,7 +10,7 @@ export function mcpCommand(program: Command): void {
   withWorkOptions(command).action(async () => {
     const flags = flagsOf<RunFlags & { allow?: string[] }>(command);
     const { serveMcp } = await import("../../integrations/mcp/server.ts");
-    const { workspaceRoot } = await import("../../runtime/project.ts");
+    const { workspaceRoot } = await import("../../paths/project.ts");
     const { interruption } = await import("../perform.ts");
     const { workspace, budget, allow = [] } = flags;
     serveMcp(

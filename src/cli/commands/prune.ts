@@ -38,9 +38,9 @@ export function pruneCommand(program: Command): void {
       unfinished = false,
       dryRun = false,
     } = flagsOf<Flags>(command);
-    const { count, formatList } = await import("../../journal/format.ts");
-    const { workspaceRoot } = await import("../../runtime/project.ts");
-    const { pruneRuns } = await import("../../runtime/prune.ts");
+    const { count, formatList } = await import("../../text/format.ts");
+    const { workspaceRoot } = await import("../../paths/project.ts");
+    const { pruneRuns } = await import("../../runtime/records/prune.ts");
     const { printJson, printWarnings } = await import("../perform.ts");
     const root = all ? undefined : workspaceRoot(workspace);
     const { removed, kept, problems } = await pruneRuns({ root, olderThanMs: olderThan, unfinished, dryRun });

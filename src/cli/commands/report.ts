@@ -18,8 +18,8 @@ export function reportCommand(program: Command): void {
 
   command.action(async (run: string | undefined) => {
     const { workspace, json, format } = flagsOf<PlaceFlags & { format?: string }>(command);
-    const { findRun } = await import("../../runtime/find-run.ts");
-    const { receiptOf } = await import("../../runtime/receipt.ts");
+    const { findRun } = await import("../../runtime/records/find-run.ts");
+    const { receiptOf } = await import("../../runtime/records/receipt.ts");
     const receipt = await receiptOf(findRun(run, workspace));
 
     if (json || format === "json") {

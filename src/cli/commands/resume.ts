@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { Decision } from "../../workflow/live/pauses.ts";
+import type { Decision } from "../../workflow/live/person.ts";
 import { withFleet } from "../fleet.ts";
 import { flagsOf, overridesOf, type RunFlags, withFleetOptions, withRunOptions } from "../options.ts";
 
@@ -31,8 +31,8 @@ export function resumeCommand(program: Command): void {
 
   withFleetOptions(withRunOptions(command)).action(async (run: string | undefined) => {
     const flags = flagsOf<Flags>(command);
-    const { findRun, NO_CONVERSATION } = await import("../../runtime/find-run.ts");
-    const { resumeRun } = await import("../../runtime/resume.ts");
+    const { findRun, NO_CONVERSATION } = await import("../../runtime/records/find-run.ts");
+    const { resumeRun } = await import("../../runtime/run/resume.ts");
     const { perform } = await import("../perform.ts");
     const entry = findRun(run, flags.workspace, NO_CONVERSATION);
     const options = {

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { inputsOf } from "../../runtime/assignments.ts";
-import { UsageError } from "../../verify/usage-error.ts";
+import { inputsOf } from "../../runtime/plan/assignments.ts";
+import { UsageError } from "../../text/usage-error.ts";
 import { withFleet } from "../fleet.ts";
 import {
   collect,
@@ -39,16 +39,16 @@ export function runCommand(program: Command): void {
       ...(flags.input ?? []),
       ...(task === undefined ? [] : [`task=${await textArgument(task)}`]),
     ]);
-    const { planWorkflow } = await import("../../runtime/plan.ts");
+    const { planWorkflow } = await import("../../runtime/plan/plan.ts");
     const { perform, printWarnings } = await import("../perform.ts");
     const plan = await planWorkflow(workflow, inputs, flags);
     printWarnings(plan.warnings);
 
     if (flags.dryRun) return (await import("../print-dry-run.ts")).printDryRun(plan, flags);
 
-    const { startRun } = await import("../../runtime/run.ts");
-    const { resumeRun } = await import("../../runtime/resume.ts");
-    const { unfinishedRun } = await import("../../runtime/unfinished.ts");
+    const { startRun } = await import("../../runtime/run/run.ts");
+    const { resumeRun } = await import("../../runtime/run/resume.ts");
+    const { unfinishedRun } = await import("../../runtime/run/unfinished.ts");
     const options = { ...flags, overrides: overridesOf(flags) };
     const earlier = unfinishedRun(plan, flags.isolate ?? false);
     await perform(flags, (host) =>

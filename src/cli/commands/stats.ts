@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
-import { DIMENSIONS } from "../../journal/stats-words.ts";
-import type { Dimension } from "../../journal/stats.ts";
+import type { Dimension } from "../../journal/folds/stats.ts";
+import { DIMENSIONS } from "../../journal/words/stats-words.ts";
 import { flagsOf, jsonOption, type PlaceFlags, workspaceOption } from "../options.ts";
 
 export function statsCommand(program: Command): void {
@@ -14,8 +14,8 @@ export function statsCommand(program: Command): void {
 
   command.action(async () => {
     const flags = flagsOf<PlaceFlags & { all?: boolean; by?: Dimension }>(command);
-    const { statsOf } = await import("../../journal/stats.ts");
-    const { stateFolder, workspaceRoot } = await import("../../runtime/project.ts");
+    const { statsOf } = await import("../../journal/folds/stats.ts");
+    const { stateFolder, workspaceRoot } = await import("../../paths/project.ts");
     const { printJson, printWarnings } = await import("../perform.ts");
     const stats = statsOf(stateFolder(), flags.all ? undefined : workspaceRoot(flags.workspace));
     printWarnings(stats.problems);

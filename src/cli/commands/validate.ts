@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { UsageError } from "../../verify/usage-error.ts";
+import { UsageError } from "../../text/usage-error.ts";
 import type { Loaded } from "../../workflow/load/load.ts";
 import { flagsOf, jsonOption, type PlaceFlags, workspaceOption } from "../options.ts";
 
@@ -7,12 +7,12 @@ async function loadAll(
   references: string[],
   workspace?: string,
 ): Promise<{ name: string; loaded: Loaded }[]> {
-  const { workspaceRoot } = await import("../../runtime/project.ts");
-  const { loadOptions, namedWorkflows } = await import("../../runtime/workflows.ts");
+  const { workspaceRoot } = await import("../../paths/project.ts");
+  const { loadOptions, namedWorkflows } = await import("../../runtime/config/workflows.ts");
   const root = workspaceRoot(workspace);
   if (references.length === 0) return namedWorkflows(root);
 
-  const { loadConfig } = await import("../../runtime/config.ts");
+  const { loadConfig } = await import("../../runtime/config/config.ts");
   const { loadWorkflow } = await import("../../workflow/load/load.ts");
   const options = loadOptions(root, loadConfig(root));
   return Promise.all(references.map(async (name) => ({ name, loaded: await loadWorkflow(name, options) })));
@@ -41,8 +41,8 @@ export function validateCommand(program: Command): void {
 
     const { printJson, printWarnings } = await import("../perform.ts");
     if (flags.json) return printJson({ workflows });
-    const { count } = await import("../../journal/format.ts");
-    const { printable } = await import("../../verify/text.ts");
+    const { count } = await import("../../text/format.ts");
+    const { printable } = await import("../../text/text.ts");
     const { formatDiagnostic } = await import("../../workflow/load/diagnostic.ts");
     for (const { workflow, valid, errors, warnings } of workflows) {
       printWarnings([...errors, ...warnings].map((diagnostic) => formatDiagnostic(diagnostic)));

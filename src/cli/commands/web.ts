@@ -23,7 +23,7 @@ export function webCommand(program: Command): void {
 
   command.action(async () => {
     const { workspace, port = 0, executor, model, allow } = flagsOf<Flags>(command);
-    const { workspaceRoot } = await import("../../runtime/project.ts");
+    const { workspaceRoot } = await import("../../paths/project.ts");
     const { startWeb } = await import("../../web/server.ts");
     const { interruption, printWarnings } = await import("../perform.ts");
     const signal = interruption();

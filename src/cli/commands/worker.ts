@@ -10,7 +10,7 @@ export function workerCommand(program: Command): void {
 
   withRemoteOptions(command).action(async () => {
     const { workspace, ...flags } = flagsOf<RunFlags & { concurrency: number }>(command);
-    const { workspaceRoot } = await import("../../runtime/project.ts");
+    const { workspaceRoot } = await import("../../paths/project.ts");
     const { runWorker } = await import("../../integrations/temporal/worker.ts");
     const { interruption, printWarnings } = await import("../perform.ts");
     const say = (text: string): void => printWarnings([text]);

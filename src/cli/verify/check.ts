@@ -1,14 +1,14 @@
 import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
+import { UsageError } from "../../text/usage-error.ts";
 import { checkDocuments, type Finding, type Findings } from "../../verify/check-documents.ts";
+import { requireRepository } from "../../verify/files/repository.ts";
 import { reportOf } from "../../verify/report/report.ts";
 import type { Outcome } from "../../verify/report/text.ts";
 import { statesOf } from "../../verify/states.ts";
 import { namedDocuments } from "./inputs.ts";
 import type { Options } from "./options.ts";
-import { requireRepository } from "../../verify/files/repository.ts";
 import { checkTracked } from "./tracked.ts";
-import { UsageError } from "../../verify/usage-error.ts";
 
 /** Does what the options ask, `--fix` included, short of writing the report. */
 export async function check(options: Options): Promise<Outcome> {

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { userConfigFolder } from "../../process/config-home.ts";
+import { userConfigFolder } from "../../paths/config-home.ts";
+import { decodeText } from "../../text/text.ts";
+import { reasonOf, UsageError } from "../../text/usage-error.ts";
 import { isFilled, isRecord, mistyped } from "../../verify/claims.ts";
 import type { StoredFiles } from "../../verify/files/stored.ts";
-import { decodeText } from "../../verify/text.ts";
-import { reasonOf, UsageError } from "../../verify/usage-error.ts";
 
 type Settings = Partial<Record<"include" | "exclude", string[]>>;
 
@@ -20,7 +20,7 @@ export async function trackedDocuments(index: StoredFiles): Promise<string[]> {
   };
   const candidates = await index.own(include ? undefined : DOCUMENT_ENDING);
   if (!include && !exclude) return candidates;
-  const { globMatcher } = await import("../../verify/files/glob.ts");
+  const { globMatcher } = await import("../../paths/glob.ts");
   const excluded = globMatcher(exclude ?? []);
   return candidates.filter(globMatcher(include ?? ["."])).filter((path) => !excluded(path));
 }

@@ -1,21 +1,13 @@
-import {
-  chmodSync,
-  existsSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
+import { writeAtomically } from "../../paths/write-atomically.ts";
+import { decodeText, printable } from "../../text/text.ts";
+import { reasonOf, UsageError } from "../../text/usage-error.ts";
 import type { Finding } from "../../verify/check-documents.ts";
 import { type Edit, editsFor } from "../../verify/fix/edits.ts";
 import { splice } from "../../verify/fix/splice.ts";
 import { parseDocument, type WrittenClaim } from "../../verify/input/document.ts";
-import { decodeText, printable } from "../../verify/text.ts";
 import type { Options } from "./options.ts";
-import { reasonOf, UsageError } from "../../verify/usage-error.ts";
 
 const identity = ({ raw, rev, citation }: WrittenClaim): string =>
   JSON.stringify([raw, rev, Boolean(citation)]);
@@ -61,15 +53,10 @@ function leave(name: string, reason: string): [] {
   return [];
 }
 
-/** Whoever reads the file, and whenever this process dies, it is either all old or all new. */
 function replaceFile(path: string, bytes: Uint8Array): void {
-  const temporary = resolve(path, `../.harness-verify-${process.pid}.tmp`);
   try {
-    writeFileSync(temporary, bytes, { flag: "wx", mode: 0o600, flush: true });
-    chmodSync(temporary, statSync(path).mode);
-    renameSync(temporary, path);
+    writeAtomically(path, bytes, { mode: statSync(path).mode, flush: true });
   } catch (error) {
-    rmSync(temporary, { force: true });
     throw new UsageError(`Cannot rewrite ${path}: ${reasonOf(error)}.`);
   }
 }

@@ -1,11 +1,11 @@
 import { createReadStream, existsSync, readFileSync, statSync } from "node:fs";
-import { readAtMost } from "../../process/read-at-most.ts";
+import { getStreamAsBuffer, MaxBufferError } from "get-stream";
+import { decodeText } from "../../text/text.ts";
+import { reasonOf, UsageError } from "../../text/usage-error.ts";
 import type { Document } from "../../verify/input/document.ts";
 import { namedDocument } from "../../verify/input/named.ts";
 import { limits, mebibytes } from "../../verify/limits.ts";
-import { decodeText } from "../../verify/text.ts";
 import type { Options } from "./options.ts";
-import { reasonOf, UsageError } from "../../verify/usage-error.ts";
 
 const TOO_LARGE = `it is over the limit of ${mebibytes(limits.fileBytes)}`;
 
@@ -60,8 +60,8 @@ async function readInput(path: string): Promise<Uint8Array> {
   return stats.isFile() ? readFileSync(path) : readStream(createReadStream(path));
 }
 
-export async function readStream(stream: AsyncIterable<Buffer>): Promise<Uint8Array> {
-  const bytes = await readAtMost(stream, limits.fileBytes);
-  if (!bytes) throw new Error(TOO_LARGE);
-  return bytes;
+export function readStream(stream: AsyncIterable<Buffer>): Promise<Uint8Array> {
+  return getStreamAsBuffer(stream, { maxBuffer: limits.fileBytes }).catch((error: unknown) => {
+    throw error instanceof MaxBufferError ? new Error(TOO_LARGE) : error;
+  });
 }

@@ -8,10 +8,10 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
-import { quoted } from "../../process/quote.ts";
-import { git, GitError } from "../../verify/files/git.ts";
+import { GitError, gitText } from "../../process/git.ts";
+import { quoted } from "../../text/quote.ts";
+import { reasonOf, UsageError } from "../../text/usage-error.ts";
 import { findRepository, type Repository, requireRepository } from "../../verify/files/repository.ts";
-import { reasonOf, UsageError } from "../../verify/usage-error.ts";
 
 type Hook =
   | { state: "absent"; path: string; command: string }
@@ -70,7 +70,7 @@ async function hookPath(repository: Repository): Promise<string> {
   const atTop = { ...repository, cwd: repository.top };
   const folder = resolve(
     repository.top,
-    (await git(atTop, ["rev-parse", "--git-path", "hooks"])).replace(/\n$/, ""),
+    (await gitText(atTop, ["rev-parse", "--git-path", "hooks"])).replace(/\n$/, ""),
   );
   // husky generates `.husky/_` anew at each install, and runs the user's hooks from the folder above it.
   return join(folder.replace(/(?<=\/\.husky)\/_$/, ""), "pre-commit");

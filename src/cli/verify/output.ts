@@ -1,11 +1,11 @@
 import { closeSync, openSync, realpathSync, writeFileSync } from "node:fs";
 import { relative } from "node:path";
+import { reasonOf, UsageError } from "../../text/usage-error.ts";
 import { requireRepository } from "../../verify/files/repository.ts";
 import { githubReport } from "../../verify/report/github.ts";
 import { jsonReport } from "../../verify/report/json.ts";
 import { type Outcome, summaryOf, textReport } from "../../verify/report/text.ts";
 import type { Options } from "./options.ts";
-import { reasonOf, UsageError } from "../../verify/usage-error.ts";
 
 /** `--all` and `--staged` name documents from the workspace, which may be a folder of the repository. */
 function prefixOf({ all, staged, workspace }: Options): string {

@@ -2,13 +2,13 @@
 import { createHash } from "node:crypto";
 import { appendFileSync, existsSync, mkdirSync, realpathSync, rmSync, statSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
+import { stateFolder, workspaceRoot } from "../../paths/project.ts";
 import { nestingDepth } from "../../process/environment.ts";
-import { stateFolder, workspaceRoot } from "../../runtime/project.ts";
+import { decodeText, printable } from "../../text/text.ts";
+import { reasonOf, UsageError } from "../../text/usage-error.ts";
 import { isRecord } from "../../verify/claims.ts";
-import { repositoryOf } from "../../verify/files/git.ts";
+import { repositoryOf } from "../../verify/files/discovery.ts";
 import { MOST_OBJECTIONS, objectionTo } from "../../verify/objection.ts";
-import { decodeText, printable } from "../../verify/text.ts";
-import { reasonOf, UsageError } from "../../verify/usage-error.ts";
 import { readStream } from "./inputs.ts";
 import type { Options } from "./options.ts";
 

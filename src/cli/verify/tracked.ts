@@ -1,5 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { gitText, records } from "../../process/git.ts";
+import { decodeText } from "../../text/text.ts";
+import { UsageError } from "../../text/usage-error.ts";
 import { checkCommit, type Commit, concernFilter } from "../../verify/check-commit.ts";
 import {
   checkDocuments,
@@ -10,15 +13,12 @@ import {
 import { readFact } from "../../verify/claims.ts";
 import { diskFiles } from "../../verify/files/disk.ts";
 import { type Files, refusals } from "../../verify/files/files.ts";
-import { git, records } from "../../verify/files/git.ts";
+import { filesAt, type Repository } from "../../verify/files/repository.ts";
 import { indexFiles } from "../../verify/files/stored.ts";
 import type { Document } from "../../verify/input/document.ts";
-import { decodeText } from "../../verify/text.ts";
-import { trackedDocuments } from "./config.ts";
 import { documentOf } from "../../verify/input/named.ts";
+import { trackedDocuments } from "./config.ts";
 import type { Options } from "./options.ts";
-import { filesAt, type Repository } from "../../verify/files/repository.ts";
-import { UsageError } from "../../verify/usage-error.ts";
 
 /** `--staged` and `--all`, which find their own documents. With both, all of the index is checked. */
 export async function checkTracked(
@@ -54,7 +54,7 @@ function explainUnstaged({ entry, claim }: Finding, root: string): void {
 
 async function stagedPaths(repository: Repository): Promise<Set<string>> {
   const flags = ["--cached", "--name-only", "--no-renames", "--relative", "--ignore-submodules=none", "-z"];
-  return new Set(records(await git(repository, ["diff", ...flags])));
+  return new Set(records(await gitText(repository, ["diff", ...flags])));
 }
 
 /** A document that cannot be read is an error, unless the commit being checked leaves it alone. */

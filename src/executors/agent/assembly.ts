@@ -3,9 +3,9 @@ import * as z from "zod";
 import type { Assignment } from "../../agent/assignment.ts";
 import { tokensInText } from "../../agent/context/size.ts";
 import { ContextWindow } from "../../agent/context/window.ts";
-import type { Conversation } from "../../agent/conversation.ts";
 import { equip } from "../../agent/equip.ts";
 import { TurnFailure } from "../../agent/failure.ts";
+import type { AgentHistory } from "../../agent/history.ts";
 import type { McpConnection } from "../../agent/knowledge/mcp.ts";
 import type { Agent } from "../../agent/loop.ts";
 import { assembleMiddleware } from "../../agent/middleware/assemble.ts";
@@ -14,13 +14,13 @@ import { chooseModel, keyVariables } from "../../agent/models/providers.ts";
 import { type AgentSettings, agentSettingsSchema } from "../../agent/settings.ts";
 import { describeTool, Toolbox } from "../../agent/toolbox.ts";
 import type { Turn } from "../../job/executor.ts";
-import { oneLine } from "../../verify/text.ts";
+import { oneLine } from "../../text/text.ts";
 import { createScope } from "../../workspace/scope.ts";
-import type { AgentOptions } from "../agent.ts";
+import type { AgentOptions } from "./options.ts";
 
 /** What outlives the assembly. Servers are added as they start, so that the caller can stop them whatever fails. */
 interface Held {
-  conversation: Conversation;
+  conversation: AgentHistory;
   servers: McpConnection[];
   approved: Set<string>;
 }
@@ -97,7 +97,7 @@ function settingsOf(turn: Turn): AgentSettings {
   throw new TurnFailure("worker", `The job's agent key is wrong: ${faults}`);
 }
 
-function startModel(options: AgentOptions, turn: Turn, { id, history }: Conversation): Promise<Model> {
+function startModel(options: AgentOptions, turn: Turn, { id, transcript }: AgentHistory): Promise<Model> {
   const choice = chooseModel(options, turn.model);
   if (choice instanceof TurnFailure) throw choice;
   turn.emit({
@@ -106,7 +106,7 @@ function startModel(options: AgentOptions, turn: Turn, { id, history }: Conversa
     model: `${choice.provider}/${choice.id}`,
     billing: choice.apiKey && choice.keyVariable,
   });
-  if (choice.provider === "ollama" && !choice.contextWindow && history.entries.length === 0) {
+  if (choice.provider === "ollama" && !choice.contextWindow && transcript.entries.length === 0) {
     turn.emit({ type: "worker.notice", text: OLLAMA_WARNING });
   }
   return openModel(choice, turn);

@@ -1,9 +1,9 @@
 import { ContextWindow } from "../../agent/context/window.ts";
-import { openConversation } from "../../agent/conversation.ts";
 import { TurnFailure } from "../../agent/failure.ts";
+import { openHistory } from "../../agent/history.ts";
 import { openModel } from "../../agent/models/model.ts";
 import { chooseModel } from "../../agent/models/providers.ts";
-import type { AgentOptions, Compaction, CompactRequest } from "../agent.ts";
+import type { AgentOptions, Compaction, CompactRequest } from "./options.ts";
 
 const STALL_MS = 600_000;
 
@@ -16,7 +16,7 @@ export async function compactConversation(
   if (choice instanceof TurnFailure) return { ok: false, message: choice.message };
   try {
     const model = await openModel(choice, { signal, emit, stallMs: STALL_MS });
-    const context = new ContextWindow(model, openConversation(options.journal, key, id), {}, 0);
+    const context = new ContextWindow(model, openHistory(options.journal, key, id), {}, 0);
     return { ok: true, compacted: await context.compact("handoff") };
   } catch (error) {
     if (signal.aborted) return { ok: false, message: "The compaction was stopped." };

@@ -1,14 +1,14 @@
-import { type Conversation, openConversation } from "../../agent/conversation.ts";
 import { TurnFailure } from "../../agent/failure.ts";
+import { type AgentHistory, openHistory } from "../../agent/history.ts";
 import type { McpConnection } from "../../agent/knowledge/mcp.ts";
 import { runLoop } from "../../agent/loop.ts";
 import type { Reply, Turn } from "../../job/executor.ts";
 import { assembleAgent } from "./assembly.ts";
-import type { AgentOptions } from "../agent.ts";
+import type { AgentOptions } from "./options.ts";
 
 /** `approved` holds the commands that a person has allowed for the rest of the run. */
 export async function runTurn(options: AgentOptions, turn: Turn, approved: Set<string>): Promise<Reply> {
-  const conversation = openConversation(options.journal, turn.key, turn.followUp?.conversation.id);
+  const conversation = openHistory(options.journal, turn.key, turn.followUp?.conversation.id);
   const handle = { id: conversation.id };
   const servers: McpConnection[] = [];
   try {
@@ -31,9 +31,9 @@ export async function runTurn(options: AgentOptions, turn: Turn, approved: Set<s
 /** A conversation that the journal does not hold is told everything. One that has its brief is told only the rest. */
 function opening(
   { prompt, followUp, attempt }: Turn,
-  { history }: Conversation,
+  { transcript }: AgentHistory,
 ): { kind: "task" | "repair"; text: string } {
-  const brief = history.entries[0];
+  const brief = transcript.entries[0];
   if (!followUp || brief?.kind !== "task") return { kind: "task", text: prompt };
   const addition = followUp.prompt.startsWith(brief.text) && followUp.prompt.slice(brief.text.length).trim();
   if (followUp.prompt === prompt && addition) return { kind: "repair", text: addition };

@@ -1,6 +1,6 @@
 import type { McpServer } from "../../agent/knowledge/mcp-server.ts";
 import type { Turn } from "../../job/executor.ts";
-import type { Conversation } from "../../journal/worker-events.ts";
+import type { ResumeToken } from "../../journal/events/worker-events.ts";
 import type { Variables } from "../../process/environment.ts";
 import { collectSecrets, type Secrets } from "../secrets.ts";
 import { type ExecutorSettings, serversOf } from "../settings.ts";
@@ -33,7 +33,7 @@ export function settingsArguments(settings: ExecutorSettings, ofJob: unknown): s
 export function claudeLaunch(
   turn: Turn,
   settings: ExecutorSettings,
-  resume: Conversation | undefined,
+  resume: ResumeToken | undefined,
 ): { command: string[]; env: Variables } {
   const secrets = collectSecrets();
   const servers = serversOf(turn, settings);

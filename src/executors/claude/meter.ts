@@ -1,4 +1,4 @@
-import type { Usage } from "../../journal/worker-events.ts";
+import type { Usage } from "../../journal/events/worker-events.ts";
 import type { ResultEvent, Tokens } from "./events.ts";
 
 const inputOf = (tokens: Tokens): number =>

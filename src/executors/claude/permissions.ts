@@ -9,7 +9,7 @@ const BEYOND_GITIGNORE = /(?<!\\)[()[]/;
 const editRule = (glob: string): string => `Edit(/${glob.replace(/\\?[()]/g, "?")})`;
 
 function allowEdits({ glob, base }: ScopePattern): string {
-  if (!BEYOND_GITIGNORE.test(glob)) return editRule(glob || "**");
+  if (!BEYOND_GITIGNORE.test(glob)) return editRule(glob);
   return editRule(base === "" ? "**" : `${base.replace(/[*?[\]\\]/g, "\\$&")}/**`);
 }
 

@@ -1,5 +1,5 @@
 import type { NoAnswer, Turn } from "../../job/executor.ts";
-import type { Conversation } from "../../journal/worker-events.ts";
+import type { ResumeToken } from "../../journal/events/worker-events.ts";
 import { finalAnswer } from "../../verify/input/final-answer.ts";
 import type { EventReader } from "../converse.ts";
 import { inBrief, noAnswer } from "../failure.ts";
@@ -8,7 +8,7 @@ import { claudeEvent, type ResultEvent, type SystemEvent } from "./events.ts";
 import { Meter } from "./meter.ts";
 import { type ApiTrouble, billingOf, failureOf, LOG_IN } from "./outcome.ts";
 
-export function claudeReader(cwd: string, resume: Conversation | undefined, emit: Turn["emit"]): EventReader {
+export function claudeReader(cwd: string, resume: ResumeToken | undefined, emit: Turn["emit"]): EventReader {
   const answer = finalAnswer();
   const meter = new Meter(resume?.spent);
   const trouble: ApiTrouble = {};
@@ -18,7 +18,7 @@ export function claudeReader(cwd: string, resume: Conversation | undefined, emit
   let hopeless: NoAnswer | undefined;
   let reported = JSON.stringify(meter.used);
 
-  const conversation = (): Conversation | undefined =>
+  const conversation = (): ResumeToken | undefined =>
     id === undefined ? undefined : { id, spent: meter.spent };
 
   function reportUsage(): void {

@@ -1,9 +1,9 @@
 import { tmpdir } from "node:os";
 import type { McpServer } from "../../agent/knowledge/mcp-server.ts";
 import type { Turn } from "../../job/executor.ts";
-import type { Conversation } from "../../journal/worker-events.ts";
+import type { ResumeToken } from "../../journal/events/worker-events.ts";
 import { MARKS_VARIABLE, type Variables } from "../../process/environment.ts";
-import { quoted } from "../../process/quote.ts";
+import { quoted } from "../../text/quote.ts";
 import { collectSecrets, type Secrets } from "../secrets.ts";
 import { type ExecutorSettings, serversOf } from "../settings.ts";
 import { sandboxProfile } from "./sandbox.ts";
@@ -45,7 +45,7 @@ function mcpEntry(server: McpServer, secrets: Secrets): object {
 export function codexLaunch(
   turn: Turn,
   settings: ExecutorSettings,
-  resume: Conversation | undefined,
+  resume: ResumeToken | undefined,
 ): { command: string[]; env: Variables } {
   const { permissions } = turn;
   const secrets = collectSecrets();

@@ -1,5 +1,5 @@
 import type { NoAnswer, Turn } from "../../job/executor.ts";
-import type { Conversation, Usage } from "../../journal/worker-events.ts";
+import type { ResumeToken, Usage } from "../../journal/events/worker-events.ts";
 import { finalAnswer } from "../../verify/input/final-answer.ts";
 import type { EventReader } from "../converse.ts";
 import { inBrief, noAnswer } from "../failure.ts";
@@ -30,7 +30,7 @@ function toolOf(item: Item, cwd: string): { name: string; summary: string } | un
 
 export function codexReader(
   { cwd, billing }: { cwd: string; billing: string | undefined },
-  resume: Conversation | undefined,
+  resume: ResumeToken | undefined,
   emit: Turn["emit"],
 ): EventReader {
   const answer = finalAnswer();
@@ -44,7 +44,7 @@ export function codexReader(
   let ending: "completed" | NoAnswer | undefined;
   let hopeless: NoAnswer | undefined;
 
-  const conversation = (): Conversation | undefined => (id === undefined ? undefined : { id, spent: total });
+  const conversation = (): ResumeToken | undefined => (id === undefined ? undefined : { id, spent: total });
 
   function reportTotal(latest: Usage | undefined): void {
     if (

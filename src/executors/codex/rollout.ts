@@ -2,9 +2,9 @@ import { closeSync, openSync, readSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
 import fastGlob from "fast-glob";
 import * as z from "zod";
-import type { Usage } from "../../journal/worker-events.ts";
+import type { Usage } from "../../journal/events/worker-events.ts";
 import { lineSplitter } from "../../process/output.ts";
-import { tryParse } from "../../verify/try-parse.ts";
+import { tryParse } from "../../text/try-parse.ts";
 import { totalSchema } from "./events.ts";
 
 const entrySchema = z.discriminatedUnion("type", [

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, rmdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Permissions } from "../../job/executor.ts";
-import { isAtOrBelow } from "../../verify/files/paths.ts";
+import { isAtOrBelow } from "../../paths/paths.ts";
 import { readScope } from "../globs.ts";
 
 const within = (folder: string, path: string): boolean => folder === "." || isAtOrBelow(path, folder);

@@ -1,7 +1,7 @@
 import type { ServerContext } from "@modelcontextprotocol/server";
-import { linesOf } from "../../journal/lines.ts";
-import type { RunSummary } from "../../journal/summary.ts";
-import type { Host } from "../../runtime/host.ts";
+import type { RunSummary } from "../../journal/folds/summary.ts";
+import { linesOf } from "../../journal/words/lines.ts";
+import type { Host } from "../../runtime/plan/host.ts";
 
 /** A client may give up on a call that is silent, and a long test suite is. */
 const HEARTBEAT_MS = 15_000;

@@ -1,12 +1,12 @@
 // The tools that change nothing.
 import type { McpServer } from "@modelcontextprotocol/server";
 import * as z from "zod";
-import { findRun, NO_CONVERSATION } from "../../runtime/find-run.ts";
-import { readStatus } from "../../runtime/status.ts";
+import { findRun, NO_CONVERSATION } from "../../runtime/records/find-run.ts";
+import { readStatus } from "../../runtime/records/status.ts";
+import { UsageError } from "../../text/usage-error.ts";
 import { filesAt, findRepository } from "../../verify/files/repository.ts";
 import { type Absence, type Fact, verifyFacts } from "../../verify/index.ts";
 import { absenceSchema, factSchema } from "../../verify/schemas.ts";
-import { UsageError } from "../../verify/usage-error.ts";
 import { document, runDocument } from "./replies.ts";
 import type { Terms } from "./terms.ts";
 

@@ -1,7 +1,7 @@
 // What the client's model reads.
 import type { CallToolResult } from "@modelcontextprotocol/server";
-import { excerpt } from "../../journal/format.ts";
-import type { RunStatus } from "../../runtime/status.ts";
+import type { RunStatus } from "../../runtime/records/status.ts";
+import { excerpt } from "../../text/format.ts";
 
 const LONGEST_OUTPUT = 20_000;
 const MOST_PHASES = 50;

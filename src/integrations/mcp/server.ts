@@ -1,9 +1,9 @@
 import { McpServer } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import manifest from "../../../package.json" with { type: "json" };
-import { loadConfig } from "../../runtime/config.ts";
-import { checkOverrides } from "../../runtime/plan.ts";
-import { printable } from "../../verify/text.ts";
+import { loadConfig } from "../../runtime/config/config.ts";
+import { checkOverrides } from "../../runtime/plan/plan.ts";
+import { printable } from "../../text/text.ts";
 import { addRunStatus, addVerifyFacts } from "./read-tools.ts";
 import type { Terms } from "./terms.ts";
 import { addDispatch, addRunWorkflow } from "./work-tools.ts";

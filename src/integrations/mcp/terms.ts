@@ -1,8 +1,8 @@
 // The client is a model, so it gets no power that the person who started the server did not grant.
 import { whyNotAllowed } from "../../agent/tools/allow.ts";
-import type { Overrides } from "../../journal/run-events.ts";
-import type { Config } from "../../runtime/config.ts";
-import { UsageError } from "../../verify/usage-error.ts";
+import type { Overrides } from "../../journal/events/run-events.ts";
+import type { Config } from "../../runtime/config/config.ts";
+import { UsageError } from "../../text/usage-error.ts";
 import type { Budget } from "../../workflow/model.ts";
 
 /** What the person set on the command line. */

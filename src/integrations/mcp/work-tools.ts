@@ -1,13 +1,13 @@
 // The tools that start a run.
 import type { CallToolResult, McpServer, ServerContext } from "@modelcontextprotocol/server";
 import * as z from "zod";
-import { loadConfig, workflowFolders } from "../../runtime/config.ts";
-import { AUTO_ORDER } from "../../runtime/executors.ts";
-import { type Plan, planDispatch, planWorkflow } from "../../runtime/plan.ts";
-import { startRun } from "../../runtime/run.ts";
-import { type NamedWorkflow, namedWorkflows } from "../../runtime/workflows.ts";
-import { UsageError } from "../../verify/usage-error.ts";
-import { suggest } from "../../workflow/load/nearest.ts";
+import { loadConfig, workflowFolders } from "../../runtime/config/config.ts";
+import { type NamedWorkflow, namedWorkflows } from "../../runtime/config/workflows.ts";
+import { AUTO_ORDER } from "../../runtime/plan/executors.ts";
+import { type Plan, planDispatch, planWorkflow } from "../../runtime/plan/plan.ts";
+import { startRun } from "../../runtime/run/run.ts";
+import { suggest } from "../../text/nearest.ts";
+import { UsageError } from "../../text/usage-error.ts";
 import { workflowsIn } from "../../workflow/load/sources.ts";
 import type { Json } from "../../workflow/model.ts";
 import { withProgress } from "./progress.ts";

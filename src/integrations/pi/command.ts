@@ -1,13 +1,13 @@
 // What the words after `/harness` ask for.
-import type { RunSummary } from "../../journal/summary.ts";
-import { inputsOf } from "../../runtime/assignments.ts";
-import { findRun, NO_CONVERSATION } from "../../runtime/find-run.ts";
-import type { Host } from "../../runtime/host.ts";
-import { planWorkflow } from "../../runtime/plan.ts";
-import { resumeRun } from "../../runtime/resume.ts";
-import { startRun } from "../../runtime/run.ts";
-import type { RunEntry } from "../../journal/runs.ts";
-import { UsageError } from "../../verify/usage-error.ts";
+import type { RunEntry } from "../../journal/file/runs.ts";
+import type { RunSummary } from "../../journal/folds/summary.ts";
+import { inputsOf } from "../../runtime/plan/assignments.ts";
+import type { Host } from "../../runtime/plan/host.ts";
+import { planWorkflow } from "../../runtime/plan/plan.ts";
+import { findRun, NO_CONVERSATION } from "../../runtime/records/find-run.ts";
+import { resumeRun } from "../../runtime/run/resume.ts";
+import { startRun } from "../../runtime/run/run.ts";
+import { UsageError } from "../../text/usage-error.ts";
 import type { Context } from "./api.ts";
 import { tell } from "./view.ts";
 

@@ -1,9 +1,9 @@
 // The PI extension. It only joins PI to the runtime: the gate, the interpreter and the journal are the usual ones.
 import { messageOf } from "../../agent/failure.ts";
-import { EXIT_CODES } from "../../runtime/exit-codes.ts";
 import { nestingDepth, newMark } from "../../process/environment.ts";
-import { readStatus } from "../../runtime/status.ts";
-import { UsageError } from "../../verify/usage-error.ts";
+import { EXIT_CODES } from "../../runtime/config/exit-codes.ts";
+import { readStatus } from "../../runtime/records/status.ts";
+import { UsageError } from "../../text/usage-error.ts";
 import { answerChecker } from "./answers.ts";
 import { type CommandContext, type Pi, textOf } from "./api.ts";
 import { firstWord, resume, runNamed, runWorkflow, USAGE } from "./command.ts";

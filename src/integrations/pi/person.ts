@@ -1,6 +1,6 @@
-import { describeClaim } from "../../journal/lines.ts";
-import { printable, shortened } from "../../verify/text.ts";
-import type { Person, Request } from "../../workflow/live/pauses.ts";
+import { describeClaim } from "../../journal/words/lines.ts";
+import { printable, shortened } from "../../text/text.ts";
+import type { PauseRequest, Person } from "../../workflow/live/person.ts";
 import type { Context } from "./api.ts";
 
 /** The first is what a stray Enter chooses. */
@@ -12,7 +12,7 @@ function firstLines(text: string, most: number): string {
   return [...lines.slice(0, most).map((line) => shortened(line, 200)), ...more].join("\n");
 }
 
-function describe({ key, text, facts, diff }: Request, run: string): string {
+function describe({ key, text, facts, diff }: PauseRequest, run: string): string {
   return [
     `${printable(key)} is waiting for your approval.`,
     firstLines(text, 8),

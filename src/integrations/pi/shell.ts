@@ -1,5 +1,5 @@
 import { MARKS_VARIABLE } from "../../process/environment.ts";
-import { quoted } from "../../process/quote.ts";
+import { quoted } from "../../text/quote.ts";
 import type { ToolCall } from "./api.ts";
 
 /**

@@ -1,8 +1,8 @@
 // What the person sees of a run. Under `--print` there is no screen, so it goes to standard error.
-import { type Line, linesOf } from "../../journal/lines.ts";
-import type { Host } from "../../runtime/host.ts";
-import type { RunStatus } from "../../runtime/status.ts";
-import { printable } from "../../verify/text.ts";
+import { type Line, linesOf } from "../../journal/words/lines.ts";
+import type { Host } from "../../runtime/plan/host.ts";
+import type { RunStatus } from "../../runtime/records/status.ts";
+import { printable } from "../../text/text.ts";
 import type { Context } from "./api.ts";
 
 const WIDGET = "harness-kit";

@@ -1,7 +1,7 @@
 import type { Allowance } from "../../job/job.ts";
 import { abortWith } from "../../job/stop.ts";
 import { noteUnpriced } from "../../job/unpriced.ts";
-import type { Reported } from "../../journal/away-events.ts";
+import type { Reported } from "../../journal/events/away-events.ts";
 import type { Request } from "./protocol.ts";
 
 /** The run stops its jobs when its budget is spent. This holds one job to it even while the run is down. */

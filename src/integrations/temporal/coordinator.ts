@@ -6,25 +6,25 @@ import { bringBack, endedAt, recall } from "../../job/away/bring-back.ts";
 import { type AwayContext, relay, tripOf, withoutGit } from "../../job/away/trip.ts";
 import type { Job, JobResult } from "../../job/job.ts";
 import { stopOf } from "../../job/stop.ts";
-import { failed } from "../../journal/outcome.ts";
-import type { FleetRun, Posting } from "../../runtime/host.ts";
-import { GitRemote } from "../../workspace/git-remote.ts";
+import { failed } from "../../journal/events/outcome.ts";
+import type { FleetRun, RemoteRun } from "../../runtime/plan/host.ts";
+import { GitRemote } from "../../workspace/remote/git-remote.ts";
 import { foldersOf } from "./folders.ts";
-import { type Report, refsOf, reportReader, type Request, snapshotsOf } from "./protocol.ts";
+import { JobMonitor } from "./job-monitor.ts";
+import { refsOf, type Report, reportReader, type Request, snapshotsOf } from "./protocol.ts";
 import type { Queue, Standing } from "./queue.ts";
 import { causeOf } from "./settings.ts";
-import { Watcher } from "./watch.ts";
 
 const WHY_NO_RESULT: Partial<Record<Standing["state"], string>> = {
   lost: "the server no longer has the job.",
   done: "its report is malformed.",
 };
 
-export class Coordinator implements Posting {
+export class Coordinator implements RemoteRun {
   readonly #run: FleetRun;
   readonly #queue: Queue;
   readonly #remote: GitRemote;
-  readonly #watcher: Watcher;
+  readonly #monitor: JobMonitor;
   /** The parent of every request, so that each sends only what differs from the first. */
   #base: string | undefined;
 
@@ -32,7 +32,7 @@ export class Coordinator implements Posting {
     this.#run = run;
     this.#queue = queue;
     this.#remote = new GitRemote(run.workspace, gitUrl);
-    this.#watcher = new Watcher(queue);
+    this.#monitor = new JobMonitor(queue);
   }
 
   readonly runJob = async (job: Job, context: AwayContext): Promise<JobResult> => {
@@ -44,7 +44,7 @@ export class Coordinator implements Posting {
         return this.#await(trip.sent.id, job, context, signal);
       }
       await recall(job, context, { status: "interrupted" });
-      tree = await context.look();
+      tree = await context.currentFiles();
     }
 
     const id = `${this.#run.id}/${randomBytes(6).toString("hex")}`;
@@ -101,7 +101,7 @@ export class Coordinator implements Posting {
       relay(job, context, report.events);
     };
     const notice = (text: string): void => context.record({ type: "notice", text });
-    const { state, failure } = await this.#watcher.follow(id, { signal, onStanding, notice });
+    const { state, failure } = await this.#monitor.follow(id, { signal, onStanding, notice });
 
     const { events, result } = report;
     const stop = signal.aborted ? stopOf(signal) : undefined;

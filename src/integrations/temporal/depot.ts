@@ -1,9 +1,9 @@
 import { join } from "node:path";
+import { stateFolder } from "../../paths/project.ts";
 import { tryLock } from "../../process/lock.ts";
 import { stopOwned } from "../../process/tree.ts";
-import { stateFolder } from "../../runtime/project.ts";
-import { GitRemote } from "../../workspace/git-remote.ts";
-import { shortHash } from "../../workspace/store.ts";
+import { GitRemote } from "../../workspace/remote/git-remote.ts";
+import { shortHash } from "../../workspace/store/store.ts";
 import { Workspace } from "../../workspace/workspace.ts";
 
 /** The jobs of one run share most of their files, so those are kept for a while after the last. */

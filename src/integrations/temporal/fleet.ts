@@ -1,6 +1,6 @@
-import type { Overrides } from "../../journal/run-events.ts";
-import type { Fleet } from "../../runtime/host.ts";
-import type { Plan } from "../../runtime/plan.ts";
+import type { Overrides } from "../../journal/events/run-events.ts";
+import type { Fleet } from "../../runtime/plan/host.ts";
+import type { Plan } from "../../runtime/plan/plan.ts";
 import { Coordinator } from "./coordinator.ts";
 import { checkFolders, foldersOf } from "./folders.ts";
 import { loadClient } from "./packages.ts";

@@ -1,7 +1,7 @@
 // What becomes of the paths in a job that runs on another machine.
-import { packageRoot } from "../../runtime/package-root.ts";
 import type { Job } from "../../job/job.ts";
-import { UsageError } from "../../verify/usage-error.ts";
+import { packageRoot } from "../../paths/package-root.ts";
+import { UsageError } from "../../text/usage-error.ts";
 import type { Phase, Workflow } from "../../workflow/model.ts";
 
 /** The folders that every machine has, each at a path of its own. */

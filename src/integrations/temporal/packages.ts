@@ -3,8 +3,8 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import type * as Client from "@temporalio/client";
 import type * as Worker from "@temporalio/worker";
-import { UsageError } from "../../verify/usage-error.ts";
 import manifest from "../../../package.json" with { type: "json" };
+import { UsageError } from "../../text/usage-error.ts";
 
 type Name = "@temporalio/client" | "@temporalio/worker";
 

@@ -3,11 +3,11 @@
 import * as z from "zod";
 import type { Job, JobResult } from "../../job/job.ts";
 import type { PastEvent } from "../../job/progress.ts";
-import { type Reported, reportedSchema } from "../../journal/away-events.ts";
-import { snapshotsIn } from "../../journal/events.ts";
-import { outcomeSchema, snapshotSchema } from "../../journal/outcome.ts";
+import { type Reported, reportedSchema } from "../../journal/events/away-events.ts";
+import { snapshotsIn } from "../../journal/events/events.ts";
+import { outcomeSchema, snapshotSchema } from "../../journal/events/outcome.ts";
 import type { Workflow } from "../../workflow/model.ts";
-import type { Address, GitRemote } from "../../workspace/git-remote.ts";
+import type { Address, GitRemote } from "../../workspace/remote/git-remote.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import type { Folders } from "./folders.ts";
 

@@ -1,6 +1,6 @@
 // The run's side of Temporal. Each job is a standalone activity, so no workflow code is needed.
 import type { Client, Connection } from "@temporalio/client";
-import { UsageError } from "../../verify/usage-error.ts";
+import { UsageError } from "../../text/usage-error.ts";
 import type { ClientPackage } from "./packages.ts";
 import { ACTIVITY, type Progress, progressSchema, type Ticket } from "./protocol.ts";
 import { causeOf, type Settings, unusable } from "./settings.ts";

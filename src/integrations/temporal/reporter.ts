@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { treeAfter } from "../../job/away/trip.ts";
 import type { JobResult } from "../../job/job.ts";
-import type { Reported } from "../../journal/away-events.ts";
-import type { Address, GitRemote } from "../../workspace/git-remote.ts";
+import type { Reported } from "../../journal/events/away-events.ts";
+import type { Address, GitRemote } from "../../workspace/remote/git-remote.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import { type Progress, type Report, reportReader, type Request, snapshotsOf } from "./protocol.ts";
 

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import type { TLSConfig } from "@temporalio/client";
-import type { Overrides } from "../../journal/run-events.ts";
-import type { Config } from "../../runtime/config.ts";
-import { UsageError } from "../../verify/usage-error.ts";
-import { GitError } from "../../workspace/git.ts";
-import { reachRemote } from "../../workspace/git-remote.ts";
+import type { Overrides } from "../../journal/events/run-events.ts";
+import { GitError } from "../../process/git.ts";
+import type { Config } from "../../runtime/config/config.ts";
+import { UsageError } from "../../text/usage-error.ts";
+import { reachRemote } from "../../workspace/remote/git-remote.ts";
 
 export interface Settings {
   connection: { address: string; tls?: TLSConfig | boolean; apiKey?: string };

@@ -1,10 +1,10 @@
 // `harness-agent worker`: takes jobs from the task queue until it is told to drain.
 import { hostname } from "node:os";
-import { count } from "../../journal/format.ts";
-import type { Overrides } from "../../journal/run-events.ts";
-import { createMask } from "../../journal/secrets.ts";
-import { loadConfig } from "../../runtime/config.ts";
-import { UsageError } from "../../verify/usage-error.ts";
+import type { Overrides } from "../../journal/events/run-events.ts";
+import { createMask } from "../../journal/file/secrets.ts";
+import { loadConfig } from "../../runtime/config/config.ts";
+import { count } from "../../text/format.ts";
+import { UsageError } from "../../text/usage-error.ts";
 import { type Context, HEARTBEAT_MS, type Station, takeJob } from "./activity.ts";
 import { Depot } from "./depot.ts";
 import { loadWorker } from "./packages.ts";

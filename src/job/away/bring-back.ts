@@ -1,9 +1,9 @@
 // The end of a job's trip: its work is checked again, and only then reaches the run's files.
-import type { Reported } from "../../journal/away-events.ts";
-import { formatList } from "../../journal/format.ts";
-import { failed, type Outcome } from "../../journal/outcome.ts";
+import type { Reported } from "../../journal/events/away-events.ts";
+import { failed, type Outcome } from "../../journal/events/outcome.ts";
+import { formatList } from "../../text/format.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
-import { carry, changedPaths, checkOut } from "../files.ts";
+import { applyChange, changedPaths, checkOut } from "../files.ts";
 import type { Job, JobResult } from "../job.ts";
 import { progressAfter } from "../progress.ts";
 import type { Stop } from "../stop.ts";
@@ -24,9 +24,10 @@ export async function bringBack(
 
   const sent = trip.sent.tree;
   const origin = progressAfter(sent, trip.earlier);
-  const before = (await carry(workspace, { from: origin.tree, to: sent }, origin.before, "change")).tree;
+  const before = (await applyChange(workspace, { from: origin.tree, to: sent }, origin.before, "change"))
+    .tree;
   const work = "tree" in result ? result.tree : (result.after ?? sent);
-  const now = await context.look();
+  const now = await context.currentFiles();
   const kept = await inScope(job, workspace, sent, work);
 
   let ending = result;
@@ -40,14 +41,14 @@ export async function bringBack(
   }
 
   const change = { from: sent, to: ending.status === "failed" ? before : kept };
-  const { tree: to, conflicts } = await carry(workspace, change, now, "target");
+  const { tree: to, conflicts } = await applyChange(workspace, change, now, "target");
   if (conflicts.length > 0) {
     record({
       type: "notice",
       text: `Kept your version of ${formatList(conflicts)}, which the job changed too.`,
     });
   }
-  const start = (await carry(workspace, { from: sent, to: now }, before, "change")).tree;
+  const start = (await applyChange(workspace, { from: sent, to: now }, before, "change")).tree;
   record({ type: "job.returned", before: start, from: now, to });
   if (context.onDisk && to !== now) await checkOut(context, now, to);
 

@@ -1,13 +1,13 @@
 // A worker's word that a job passed counts for no more than an agent's.
-import type { Reported } from "../../journal/away-events.ts";
-import { count, formatList } from "../../journal/format.ts";
-import type { Claim, Fault } from "../../journal/job-events.ts";
-import { failed, type Outcome } from "../../journal/outcome.ts";
-import { checkClaims } from "../../verify/check-claims.ts";
+import type { Reported } from "../../journal/events/away-events.ts";
+import type { Claim } from "../../journal/events/job-events.ts";
+import { failed, type Outcome } from "../../journal/events/outcome.ts";
+import { formatList } from "../../text/format.ts";
+import type { Block } from "../../verify/block/block.ts";
 import { isRecord } from "../../verify/claims.ts";
 import type { Snapshot, Workspace } from "../../workspace/workspace.ts";
-import { falseClaims, isStrict, trueClaims } from "../claims.ts";
-import { carry, changedPaths } from "../files.ts";
+import { applyChange, changedPaths } from "../files.ts";
+import { inspect } from "../inspect.ts";
 import type { Job } from "../job.ts";
 import { conformData } from "../output-type.ts";
 import { progressAfter } from "../progress.ts";
@@ -43,7 +43,7 @@ export async function judgeAgain(
   result: Outcome,
   { sent, before, work, now }: Ends,
 ): Promise<Outcome> {
-  const { answer, verdict: earlier } = progressAfter(sent, history);
+  const { answer, verdict: earlier, baseline: reported } = progressAfter(sent, history);
   const verdict = log.findLast(accepts) ?? earlier;
   if (!answer || !verdict) {
     return failed("worker", "The remote worker accepted the job without judging an answer.");
@@ -55,16 +55,21 @@ export async function judgeAgain(
   const strayed = strays.filter((path) => own.has(path));
   // Facts speak of the files before the checks ran, and a check may be a formatter.
   const after = job.checks.length > 0 ? await inScope(job, workspace, sent, answer.tree) : kept;
-  const { conflicts } = await carry(workspace, { from: sent, to: kept }, now, "target");
+  const { conflicts } = await applyChange(workspace, { from: sent, to: kept }, now, "target");
 
-  const { claims, faults } = await recheckClaims(job, workspace, result, {
-    claims: verdict.claims,
-    before,
-    after,
-  });
-  if (strayed.length > 0) {
-    faults.unshift({ reason: "scope", message: `Changed outside its scope: ${formatList(strayed, 20)}.` });
-  }
+  const snapshots = {
+    workspace,
+    found: before,
+    baseline: await inScope(job, workspace, sent, reported),
+    tree: after,
+    onDisk: false,
+  };
+  // Corrections have been made already.
+  const strict: Job = job.verify === "relocate" ? { ...job, verify: "strict" } : job;
+  const read = { text: result.output, block: blockOf(job, result, verdict.claims) };
+  const { claims: checked, faults } = await inspect(strict, snapshots, { read, strayed, usedTools: true });
+  // The record must not show a claim as true on the word of a worker that has been found wrong.
+  const claims = faults.some(({ reason }) => reason === "facts") ? checked : verdict.claims;
   if (conflicts.length > 0) {
     const message = `Its changes conflict with edits made meanwhile in ${formatList(conflicts)}.`;
     faults.push({ reason: "conflict", message });
@@ -83,35 +88,16 @@ export async function judgeAgain(
   return result;
 }
 
-/** Checks the claims of an accepted result by the snapshots in this machine's own store. */
-async function recheckClaims(
-  job: Job,
-  workspace: Workspace,
-  result: Outcome,
-  { claims, before, after }: { claims: Claim[]; before: Snapshot; after: Snapshot },
-): Promise<{ claims: Claim[]; faults: Fault[] }> {
-  if (!isStrict(job)) return { claims, faults: [] };
-  // Those of the typed output are among the result's already, unless the worker left them out.
-  const facts = new Map<string, unknown>();
-  const add = (fact: unknown): unknown => facts.set(JSON.stringify(fact), fact);
-  result.facts.forEach(add);
-  if (job.output) conformData(job.output, result.data, add);
-  const absent = claims
-    .filter(({ status, fact }) => status === "PASS" && isRecord(fact) && !("file" in fact))
-    .map(({ fact }) => fact);
-  const checks = await checkClaims(
-    { facts: [...facts.values()], absent },
-    { after: workspace.files(after), before: workspace.files(job.base ?? before) },
-  );
-
-  // Corrections have been made already.
-  const strict: Job = { ...job, verify: "strict" };
-  const faults = falseClaims(strict, checks);
-  const found = trueClaims(strict, checks).count;
-  if (faults.length === 0 && found < job.evidence.facts) {
-    const message = `The result needs at least ${count(job.evidence.facts, "true fact")}, and has ${found}.`;
-    faults.push({ reason: "facts", message });
-  }
-  // The record must not show a claim as true on the word of a worker that has been found wrong.
-  return { claims: faults.length > 0 ? checks : claims, faults };
+/** All that an accepted result claims. Its answer will not do, since the worker has masked the secrets in that. */
+function blockOf({ output }: Job, { facts, data }: Outcome, claims: readonly Claim[]): Block {
+  const inData = new Set<string>();
+  if (output) conformData(output, data, (fact) => inData.add(JSON.stringify(fact)));
+  return {
+    currentWork: "",
+    facts: facts.filter((fact) => !inData.has(JSON.stringify(fact))),
+    absent: claims
+      .filter(({ status, fact }) => status === "PASS" && isRecord(fact) && !("file" in fact))
+      .map(({ fact }) => fact),
+    data,
+  };
 }

@@ -1,7 +1,7 @@
 // A job that runs on another machine, as the run that sent it sees it.
-import { type AwayEvent, type Reported, reportedSchema } from "../../journal/away-events.ts";
-import type { EventOf, JournalEvent } from "../../journal/events.ts";
-import type { JobEvent } from "../../journal/job-events.ts";
+import { type AwayEvent, type Reported, reportedSchema } from "../../journal/events/away-events.ts";
+import type { EventOf, JournalEvent } from "../../journal/events/events.ts";
+import type { JobEvent } from "../../journal/events/job-events.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import type { GateContext, Job, JobResult } from "../job.ts";
 import { type PastEvent, progressAfter } from "../progress.ts";
@@ -11,7 +11,7 @@ export interface AwayContext extends Pick<GateContext, "workspace" | "tree" | "a
   history: readonly JournalEvent[];
   record: (event: AwayEvent | Reported) => void;
   /** The files now. What has changed in them is recorded as the user's. */
-  look: () => Promise<Snapshot>;
+  currentFiles: () => Promise<Snapshot>;
   /** False for a parallel item that has no fork here, and exists only as snapshots. */
   onDisk: boolean;
 }

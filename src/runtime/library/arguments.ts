@@ -3,8 +3,8 @@
 import * as z from "zod";
 import type { MiddlewareSource } from "../../agent/middleware.ts";
 import type { Tool } from "../../agent/tool.ts";
+import { UsageError } from "../../text/usage-error.ts";
 import { isRecord } from "../../verify/claims.ts";
-import { UsageError } from "../../verify/usage-error.ts";
 import { parseDuration } from "../../workflow/load/duration.ts";
 import type { Executor } from "./executor.ts";
 import type { RunOptions } from "./options.ts";

@@ -1,6 +1,6 @@
-import type { PhaseSummary } from "../../journal/summary.ts";
-import { UsageError } from "../../verify/usage-error.ts";
-import * as engine from "../conversation.ts";
+import type { PhaseSummary } from "../../journal/folds/summary.ts";
+import { UsageError } from "../../text/usage-error.ts";
+import * as engine from "../chat/conversation.ts";
 import { checked, optionsOf, text } from "./arguments.ts";
 import { hostOf, settingsOf } from "./host.ts";
 import type { ConversationOptions } from "./options.ts";
@@ -25,7 +25,7 @@ export async function openConversation(options: ConversationOptions = {}): Promi
   const given = checked("Wrong options for openConversation", optionsOf.conversation, options);
   const { workspace, id, system, allow } = given;
   const { host, guard } = hostOf(given);
-  const conversation = await engine.Conversation.open(
+  const conversation = await engine.ConversationRun.open(
     { ...settingsOf(given), workspace, session: id, system, allow },
     host,
   );

@@ -1,9 +1,9 @@
 // From a library user's options to what the runtime takes.
 import { unlessAborted } from "../../agent/deadline.ts";
-import { UsageError } from "../../verify/usage-error.ts";
-import type { Person } from "../../workflow/live/pauses.ts";
-import type { Host } from "../host.ts";
-import type { RunOptions } from "../run.ts";
+import { UsageError } from "../../text/usage-error.ts";
+import type { Person } from "../../workflow/live/person.ts";
+import type { Host } from "../plan/host.ts";
+import type { RunOptions } from "../run/run.ts";
 import { checked, type CheckedOptions, decisionSchema } from "./arguments.ts";
 import { functionExecutor } from "./executor.ts";
 

@@ -1,8 +1,8 @@
 // The library's options, as its users see them.
 import type { MiddlewareSource } from "../../agent/middleware.ts";
 import type { Tool } from "../../agent/tool.ts";
-import type { JournalEvent } from "../../journal/events.ts";
-import type { StoredFact } from "../../journal/outcome.ts";
+import type { JournalEvent } from "../../journal/events/events.ts";
+import type { StoredFact } from "../../journal/events/outcome.ts";
 import type { Executor } from "./executor.ts";
 
 export interface LoadOptions {

@@ -1,5 +1,5 @@
 import type { Json } from "../../workflow/model.ts";
-import { type Plan, planWorkflow } from "../plan.ts";
+import { type Plan, planWorkflow } from "../plan/plan.ts";
 import { type CheckedOptions, text } from "./arguments.ts";
 
 export function planOf(

@@ -1,12 +1,12 @@
-import { UsageError } from "../../verify/usage-error.ts";
+import { workspaceRoot } from "../../paths/project.ts";
+import { UsageError } from "../../text/usage-error.ts";
 import { formatDiagnostic } from "../../workflow/load/diagnostic.ts";
 import * as engine from "../../workflow/load/load.ts";
 import type { Input } from "../../workflow/model.ts";
 import type { DryRun } from "../../workflow/plan/plan.ts";
-import { loadConfig } from "../config.ts";
-import { rehearse } from "../dry-run.ts";
-import { workspaceRoot } from "../project.ts";
-import { loadOptions } from "../workflows.ts";
+import { loadConfig } from "../config/config.ts";
+import { loadOptions } from "../config/workflows.ts";
+import { rehearse } from "../run/dry-run.ts";
 import { checked, optionsOf, text } from "./arguments.ts";
 import { executorsOf, settingsOf } from "./host.ts";
 import type { LoadOptions, PlanOptions } from "./options.ts";

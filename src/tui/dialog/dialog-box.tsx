@@ -1,4 +1,4 @@
-import { oneLine } from "../../verify/text.ts";
+import { oneLine } from "../../text/text.ts";
 import { inputBox, menuRows } from "../input/input-box.tsx";
 import { paint, Rows, rule } from "../screen/parts.tsx";
 import type { Size } from "../screen/screen.tsx";

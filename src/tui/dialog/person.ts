@@ -1,10 +1,10 @@
 // What a run asks of a person, put as questions.
 import pLimit from "p-limit";
-import { excerpt, formatCommand } from "../../journal/format.ts";
-import { describeClaim } from "../../journal/lines.ts";
-import type { Host } from "../../runtime/host.ts";
-import { printable, revealed } from "../../verify/text.ts";
-import type { Person, Request } from "../../workflow/live/pauses.ts";
+import { describeClaim } from "../../journal/words/lines.ts";
+import type { Host } from "../../runtime/plan/host.ts";
+import { excerpt, formatCommand } from "../../text/format.ts";
+import { printable, revealed } from "../../text/text.ts";
+import type { PauseRequest, Person } from "../../workflow/live/person.ts";
 import { colourDiff } from "../diff.ts";
 import type { Paint } from "../paint.ts";
 import { indent } from "../plain.ts";
@@ -13,7 +13,11 @@ import type { Ask } from "./dialogs.ts";
 const MOST_DIFF_LINES = 200;
 
 /** What a person should see before approving: the answer, the change, and what was verified. */
-export function describeApproval({ key, text, diff, facts }: Request, run: string, paint: Paint): string {
+export function describeApproval(
+  { key, text, diff, facts }: PauseRequest,
+  run: string,
+  paint: Paint,
+): string {
   const lines = diff.trimEnd().split("\n");
   const rest = formatCommand(["harness-agent", "diff", run, key]);
   const more = lines.length > MOST_DIFF_LINES ? `\n… for the rest: ${rest}` : "";

@@ -1,6 +1,6 @@
 // Questions at a terminal where no view is drawn.
 import { createInterface } from "node:readline/promises";
-import { oneLine } from "../../verify/text.ts";
+import { oneLine } from "../../text/text.ts";
 import type { Ask, Question } from "./dialogs.ts";
 
 async function converse(

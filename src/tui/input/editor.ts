@@ -3,7 +3,7 @@ import type { Key } from "../screen/keys.ts";
 import { rowAway } from "./layout.ts";
 import * as text from "./text.ts";
 
-const MOVES: Record<string, text.Place> = {
+const MOVES: Record<string, text.CursorMove> = {
   left: text.left,
   "ctrl+b": text.left,
   right: text.right,
@@ -20,14 +20,14 @@ const MOVES: Record<string, text.Place> = {
   "ctrl+e": text.lineEnd,
 };
 
-const DELETIONS: Record<string, text.Place> = {
+const DELETIONS: Record<string, text.CursorMove> = {
   backspace: text.left,
   delete: text.right,
   "ctrl+d": text.right,
 };
 
 /** Deletions that Ctrl-Y brings back. At the edge of a line they take its break. */
-const CUTS: Record<string, text.Place> = {
+const CUTS: Record<string, text.CursorMove> = {
   "ctrl+w": text.blankLeft,
   "alt+backspace": text.wordLeft,
   "alt+d": text.wordRight,

@@ -1,6 +1,6 @@
 import stringWidth from "string-width";
-import { count } from "../../journal/format.ts";
-import { oneLine } from "../../verify/text.ts";
+import { count } from "../../text/format.ts";
+import { oneLine } from "../../text/text.ts";
 import { paint, Rows, rule } from "../screen/parts.tsx";
 import type { Size } from "../screen/screen.tsx";
 import type { Panel } from "../screen/stack.tsx";

@@ -18,23 +18,23 @@ const REACH = 256;
 const before = ({ text, cursor }: Draft): string => text.slice(Math.max(0, cursor - REACH), cursor);
 const after = ({ text, cursor }: Draft): string => text.slice(cursor, cursor + REACH);
 
-export type Place = (draft: Draft) => number;
+export type CursorMove = (draft: Draft) => number;
 
 const back =
-  (pattern: RegExp): Place =>
+  (pattern: RegExp): CursorMove =>
   (draft) =>
     draft.cursor - (pattern.exec(before(draft))?.[0].length ?? 0);
 
-export const left: Place = (draft) => draft.cursor - (graphemes(before(draft)).at(-1)?.length ?? 0);
-export const right: Place = (draft) => draft.cursor + (graphemes(after(draft))[0]?.length ?? 0);
+export const left: CursorMove = (draft) => draft.cursor - (graphemes(before(draft)).at(-1)?.length ?? 0);
+export const right: CursorMove = (draft) => draft.cursor + (graphemes(after(draft))[0]?.length ?? 0);
 export const wordLeft = back(/[\p{L}\p{M}\p{N}]*[^\p{L}\p{M}\p{N}]*$/u);
 export const blankLeft = back(/\S*\s*$/);
-export const wordRight: Place = (draft) =>
+export const wordRight: CursorMove = (draft) =>
   draft.cursor + (/^[^\p{L}\p{M}\p{N}]*[\p{L}\p{M}\p{N}]*/u.exec(after(draft))?.[0].length ?? 0);
 
-export const lineStart: Place = ({ text, cursor }) =>
+export const lineStart: CursorMove = ({ text, cursor }) =>
   cursor === 0 ? 0 : text.lastIndexOf("\n", cursor - 1) + 1;
-export const lineEnd: Place = ({ text, cursor }) => {
+export const lineEnd: CursorMove = ({ text, cursor }) => {
   const end = text.indexOf("\n", cursor);
   return end === -1 ? text.length : end;
 };

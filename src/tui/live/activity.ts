@@ -1,7 +1,7 @@
 // What each phase is doing now: a fold over the journal.
-import type { EventOf, JournalEvent } from "../../journal/events.ts";
-import type { Ledger } from "../../journal/ledger.ts";
-import { oneLine } from "../../verify/text.ts";
+import type { EventOf, JournalEvent } from "../../journal/events/events.ts";
+import type { Ledger } from "../../journal/folds/ledger.ts";
+import { oneLine } from "../../text/text.ts";
 
 export interface PhaseActivity {
   key: string;

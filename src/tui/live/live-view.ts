@@ -1,5 +1,5 @@
 // The view of `run`, `dispatch`, `resume` and `demo` in a terminal.
-import type { Host } from "../../runtime/host.ts";
+import type { Host } from "../../runtime/plan/host.ts";
 import { dialogBox } from "../dialog/dialog-box.tsx";
 import { Dialogs } from "../dialog/dialogs.ts";
 import { askingPerson } from "../dialog/person.ts";

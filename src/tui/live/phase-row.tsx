@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
-import { formatDuration } from "../../journal/format.ts";
-import { oneLine } from "../../verify/text.ts";
+import { formatDuration } from "../../text/format.ts";
+import { oneLine } from "../../text/text.ts";
 import { paint, Row, spinner } from "../screen/parts.tsx";
 import type { PhaseActivity } from "./activity.ts";
 import type { Branch } from "./tree.ts";

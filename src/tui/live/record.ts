@@ -1,4 +1,4 @@
-import type { Host } from "../../runtime/host.ts";
+import type { Host } from "../../runtime/plan/host.ts";
 import { fold } from "../fold.ts";
 import { plainProgress } from "../plain.ts";
 import type { Screen } from "../screen/screen.tsx";

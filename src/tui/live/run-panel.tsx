@@ -1,5 +1,5 @@
-import { count } from "../../journal/format.ts";
-import { oneLine } from "../../verify/text.ts";
+import { count } from "../../text/format.ts";
+import { oneLine } from "../../text/text.ts";
 import { paint, Row, Rows } from "../screen/parts.tsx";
 import type { Panel } from "../screen/stack.tsx";
 import type { Activity } from "./activity.ts";

@@ -1,5 +1,5 @@
-import { formatDuration, formatUsd } from "../../journal/format.ts";
-import type { Ledger } from "../../journal/ledger.ts";
+import type { Ledger } from "../../journal/folds/ledger.ts";
+import { formatDuration, formatUsd } from "../../text/format.ts";
 
 const compact = (n: number): string => {
   if (n < 1000) return `${n}`;

@@ -1,5 +1,5 @@
 // Markdown that is still arriving. A line is rendered once, when it is whole, and never looked at again.
-import { printable } from "../../verify/text.ts";
+import { printable } from "../../text/text.ts";
 import type { Paint } from "../paint.ts";
 import { renderProse } from "./prose.ts";
 import { renderTable } from "./table.ts";

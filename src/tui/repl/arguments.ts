@@ -1,6 +1,6 @@
 // What follows a slash command: options and names, and then free text, which needs no quoting.
-import { UsageError } from "../../verify/usage-error.ts";
-import { suggest } from "../../workflow/load/nearest.ts";
+import { suggest } from "../../text/nearest.ts";
+import { UsageError } from "../../text/usage-error.ts";
 
 export interface Grammar {
   /** How many words come before the free text. */

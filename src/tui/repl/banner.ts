@@ -1,5 +1,5 @@
 import manifest from "../../../package.json" with { type: "json" };
-import { printable } from "../../verify/text.ts";
+import { printable } from "../../text/text.ts";
 import type { Paint } from "../paint.ts";
 
 export const banner = (root: string, paint: Paint): string =>

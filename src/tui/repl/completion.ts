@@ -1,5 +1,5 @@
 // What Tab can complete: commands, the names that follow them, and `@files`.
-import { loadConfig, workflowFolders } from "../../runtime/config.ts";
+import { loadConfig, workflowFolders } from "../../runtime/config/config.ts";
 import { diskFiles } from "../../verify/files/disk.ts";
 import { BUILT_IN_EXECUTORS } from "../../workflow/load/schema.ts";
 import { workflowsIn } from "../../workflow/load/sources.ts";

@@ -1,5 +1,5 @@
 // All that the terminal's first frame can do without.
-import type { ConversationOptions } from "../../runtime/conversation.ts";
+import type { ConversationOptions } from "../../runtime/chat/conversation.ts";
 import type { Ask } from "../dialog/dialogs.ts";
 import type { Complete } from "../input/composer.ts";
 import { lastingProgress } from "../live/record.ts";
@@ -43,7 +43,7 @@ export async function startEngine(
     (error: Error) => repl.printer.complain(error.message),
   );
 
-  const completion = completer(repl.desk.root, screen.refresh);
+  const completion = completer(repl.state.root, screen.refresh);
   return {
     repl,
     complete: completion.complete,

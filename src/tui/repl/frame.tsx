@@ -1,5 +1,5 @@
 // What the REPL draws beneath its transcript.
-import { oneLine } from "../../verify/text.ts";
+import { oneLine } from "../../text/text.ts";
 import { dialogBox } from "../dialog/dialog-box.tsx";
 import type { Dialog } from "../dialog/dialogs.ts";
 import type { Composer } from "../input/composer.ts";

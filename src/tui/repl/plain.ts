@@ -1,6 +1,6 @@
 // The REPL with no terminal to draw on: each line of input is a message or a command.
 import { createInterface } from "node:readline";
-import type { ConversationOptions } from "../../runtime/conversation.ts";
+import type { ConversationOptions } from "../../runtime/chat/conversation.ts";
 import { paintFor } from "../paint.ts";
 import { plainProgress } from "../plain.ts";
 import { banner } from "./banner.ts";
@@ -26,7 +26,7 @@ export async function plainRepl(
 
   let result: Result = "accepted";
   try {
-    stdout.write(banner(repl.desk.root, repl.surface.paint));
+    stdout.write(banner(repl.state.root, repl.surface.paint));
     repl.replay();
     if (stdin.isTTY) stdout.write("> ");
     for await (const line of createInterface({ input: stdin, crlfDelay: Infinity, signal })) {

@@ -1,7 +1,7 @@
 // Lays out what the REPL prints: margins, folding, and the blank lines between kinds of text.
-import { count } from "../../journal/format.ts";
-import type { Line } from "../../journal/lines.ts";
-import { oneLine, printable, shortened } from "../../verify/text.ts";
+import type { Line } from "../../journal/words/lines.ts";
+import { count } from "../../text/format.ts";
+import { oneLine, printable, shortened } from "../../text/text.ts";
 import { fold, hang } from "../fold.ts";
 import { formatLine, indent } from "../plain.ts";
 import type { Surface } from "./surface.ts";

@@ -1,10 +1,10 @@
-import type { Ledger } from "../../journal/ledger.ts";
-import type { RunSummary } from "../../journal/summary.ts";
-import type { ConversationOptions } from "../../runtime/conversation.ts";
-import { Desk } from "../../runtime/desk.ts";
-import type { Host } from "../../runtime/host.ts";
-import type { Readiness } from "../../runtime/readiness.ts";
-import { UsageError } from "../../verify/usage-error.ts";
+import type { Ledger } from "../../journal/folds/ledger.ts";
+import type { RunSummary } from "../../journal/folds/summary.ts";
+import type { ConversationOptions } from "../../runtime/chat/conversation.ts";
+import { ReplState } from "../../runtime/chat/repl-state.ts";
+import type { Host } from "../../runtime/plan/host.ts";
+import type { Readiness } from "../../runtime/plan/readiness.ts";
+import { UsageError } from "../../text/usage-error.ts";
 import { askingApproval, askingPerson } from "../dialog/person.ts";
 import { briefDiff } from "../diff.ts";
 import { Activity } from "../live/activity.ts";
@@ -23,7 +23,7 @@ const REPLAYED_TURNS = 10;
 export class Repl {
   readonly surface: Surface;
   readonly printer: Printer;
-  readonly desk: Desk;
+  readonly state: ReplState;
   readonly transcript: Transcript;
   readonly status: Status;
   /** The phases of the turn or the run that is under way. */
@@ -32,11 +32,11 @@ export class Repl {
   #looks = 0;
 
   private constructor(
-    parts: Pick<Repl, "surface" | "printer" | "desk" | "transcript" | "status" | "activity">,
+    parts: Pick<Repl, "surface" | "printer" | "state" | "transcript" | "status" | "activity">,
   ) {
     this.surface = parts.surface;
     this.printer = parts.printer;
-    this.desk = parts.desk;
+    this.state = parts.state;
     this.transcript = parts.transcript;
     this.status = parts.status;
     this.activity = parts.activity;
@@ -48,7 +48,7 @@ export class Repl {
     const transcript = new Transcript(surface, printer);
     const [status, activity] = [new Status(), new Activity()];
 
-    const desk = await Desk.open(options, {
+    const state = await ReplState.open(options, {
       onEvent(event, ledger) {
         for (const fold of [transcript, status, activity]) fold.add(event, ledger);
         surface.refresh();
@@ -61,13 +61,13 @@ export class Repl {
       approve: ask && askingApproval(ask, paint),
       person: ask && askingPerson(ask, () => activity.ledger?.start.run ?? "", paint),
     });
-    return new Repl({ surface, printer, desk, transcript, status, activity });
+    return new Repl({ surface, printer, state, transcript, status, activity });
   }
 
   /** Finds out who would answer. Returns how to get going if nobody would. */
   async lookForExecutor(): Promise<string | undefined> {
     const look = ++this.#looks;
-    const found = await this.desk.readiness();
+    const found = await this.state.readiness();
     // A CLI can take so long to answer that the person has chosen another meanwhile.
     if (look !== this.#looks) return undefined;
     this.status.next = found.find((each) => !("problem" in each));
@@ -79,7 +79,7 @@ export class Repl {
   async converse(text: string, signal: AbortSignal): Promise<Result> {
     const advice = this.status.next ? undefined : await this.lookForExecutor();
     if (advice) throw new UsageError(advice);
-    const { turn, diff, conversation } = await this.desk.send(text, signal);
+    const { turn, diff, conversation } = await this.state.send(text, signal);
     if (diff !== "") this.printer.note(`${indent(briefDiff(diff, this.surface.paint), "  ")}\n\n`);
     this.printer.lines(verdictOf(turn, conversation.ledger));
     return turn.status === "skipped" ? "accepted" : turn.status;
@@ -87,7 +87,7 @@ export class Repl {
 
   /** Shows the end of a conversation that has been taken up again. */
   replay(): void {
-    const { conversation } = this.desk;
+    const { conversation } = this.state;
     this.status.forget();
     if (!conversation) return;
     const { journal, ledger } = conversation;
@@ -118,8 +118,8 @@ export class Repl {
   }
 
   async close(): Promise<void> {
-    const { conversation } = this.desk;
-    await this.desk.close();
+    const { conversation } = this.state;
+    await this.state.close();
     if (conversation) this.surface.print(`\nGo on with: harness-agent --session ${conversation.id}\n`);
   }
 }

@@ -1,7 +1,7 @@
 // The line beneath the input: a fold over the conversation's journal.
-import type { JournalEvent } from "../../journal/events.ts";
-import type { Ledger } from "../../journal/ledger.ts";
-import { oneLine } from "../../verify/text.ts";
+import type { JournalEvent } from "../../journal/events/events.ts";
+import type { Ledger } from "../../journal/folds/ledger.ts";
+import { oneLine } from "../../text/text.ts";
 import { spendText } from "../live/spend.ts";
 
 const LEAST_NAME_WIDTH = 16;

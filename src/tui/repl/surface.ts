@@ -1,4 +1,4 @@
-import type { Host } from "../../runtime/host.ts";
+import type { Host } from "../../runtime/plan/host.ts";
 import type { Ask } from "../dialog/dialogs.ts";
 import type { Paint } from "../paint.ts";
 

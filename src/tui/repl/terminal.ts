@@ -1,8 +1,8 @@
 // The REPL in a terminal.
 import { once } from "node:events";
-import type { ConversationOptions } from "../../runtime/conversation.ts";
-import { workspaceRoot } from "../../runtime/project.ts";
-import { addToHistory, readHistory } from "../../runtime/prompt-history.ts";
+import { workspaceRoot } from "../../paths/project.ts";
+import type { ConversationOptions } from "../../runtime/chat/conversation.ts";
+import { addToHistory, readHistory } from "../../runtime/chat/prompt-history.ts";
 import { Dialogs } from "../dialog/dialogs.ts";
 import { Composer } from "../input/composer.ts";
 import { inputWidth } from "../input/input-box.tsx";

@@ -1,8 +1,8 @@
 // How a turn ends: what was checked, or why it was not accepted.
-import type { Ledger } from "../../journal/ledger.ts";
-import { type Line, linesOf } from "../../journal/lines.ts";
-import type { PhaseSummary } from "../../journal/summary.ts";
-import { printable } from "../../verify/text.ts";
+import type { Ledger } from "../../journal/folds/ledger.ts";
+import type { PhaseSummary } from "../../journal/folds/summary.ts";
+import { type Line, linesOf } from "../../journal/words/lines.ts";
+import { printable } from "../../text/text.ts";
 
 export function verdictOf(turn: PhaseSummary, ledger: Ledger): Line[] {
   const { key, status, reason, verified, changed } = turn;

@@ -1,6 +1,6 @@
 // The keyboard. Ink's own input hook splits a paste and joins a burst of keys, so Node's decoder is used.
 import { emitKeypressEvents, type Interface, type Key as Keypress } from "node:readline";
-import { printable } from "../../verify/text.ts";
+import { printable } from "../../text/text.ts";
 
 /** `name` is `text`, `paste`, or a key with its modifiers, such as `return`, `ctrl+a` or `alt+left`. */
 export interface Key {

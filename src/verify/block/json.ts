@@ -1,8 +1,8 @@
 import { printParseErrorCode, visit } from "jsonc-parser";
+import { shortened } from "../../text/text.ts";
+import { tryParse } from "../../text/try-parse.ts";
 import { limits } from "../limits.ts";
-import { shortened } from "../text.ts";
-import { tryParse } from "../try-parse.ts";
-import { type Outline, outline, stringEnd } from "./outline.ts";
+import { outline, type Outline, stringEnd } from "./outline.ts";
 
 /** What is wrong, as a clause, and where. */
 export interface Flaw {

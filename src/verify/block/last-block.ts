@@ -1,4 +1,4 @@
-import { lineCounter } from "../text.ts";
+import { lineCounter } from "../../text/text.ts";
 import type { Block } from "./block.ts";
 import { findBlocks, OPEN_TAG } from "./find-blocks.ts";
 import type { Flaw } from "./json.ts";

@@ -1,6 +1,7 @@
+import { GitError, startGit } from "../../process/git.ts";
+import type { LaunchOptions } from "../../process/launch-options.ts";
 import { limits } from "../limits.ts";
 import type { FileRead } from "./files.ts";
-import { GitError, type GitPlace, startGit } from "./git.ts";
 
 /** A blob to read, and the path to give it under. */
 export interface Blob {
@@ -10,10 +11,10 @@ export interface Blob {
 }
 
 /** Reads blobs, in order, with one git process. */
-export async function* readBlobs(place: GitPlace, blobs: Blob[]): AsyncGenerator<FileRead> {
+export async function* readBlobs(place: LaunchOptions, blobs: Blob[]): AsyncGenerator<FileRead> {
   if (blobs.length === 0) return;
   const input = blobs.map(({ id }) => `${id}\n`).join("");
-  const { child, ended } = startGit(place, ["cat-file", "--batch", "--buffer"], input);
+  const { child, ended } = startGit(["cat-file", "--batch", "--buffer"], { ...place, input });
   let pending: Buffer[] = [];
   let pendingBytes = 0;
   let neededBytes = 0;
@@ -31,7 +32,7 @@ export async function* readBlobs(place: GitPlace, blobs: Blob[]): AsyncGenerator
         const start = rest.indexOf(10) + 1;
         const header = rest.toString("latin1", 0, start - 1);
         const size = Number(header.split(" ")[2]);
-        if (Number.isNaN(size)) throw new GitError(`git cannot read ${path}: ${header}`);
+        if (Number.isNaN(size)) throw new GitError(["cat-file"], `cannot read ${path}: ${header}`);
         if (size > limits.fileBytes) {
           // Starting again after this blob is quicker than letting git unpack it.
           child.kill();
@@ -47,7 +48,7 @@ export async function* readBlobs(place: GitPlace, blobs: Blob[]): AsyncGenerator
       pending = [rest];
       pendingBytes = rest.length;
     }
-    if (given < blobs.length) throw new GitError(`git cat-file failed: ${(await ended).stderr}`);
+    if (given < blobs.length) throw (await ended) ?? new GitError(["cat-file"], "its output was cut short");
   } finally {
     child.kill();
   }

@@ -1,8 +1,9 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
+import { gitText, records } from "../../process/git.ts";
 import { limits } from "../limits.ts";
+import { discovering, repositoryOf } from "./discovery.ts";
 import { type FileRead, type Files, isOutside } from "./files.ts";
-import { discovering, git, records, repositoryOf } from "./git.ts";
 
 /** The files in a folder as they are now. It need not be a repository. */
 export function diskFiles(folder: string): Files {
@@ -39,7 +40,7 @@ function readFile(realRoot: string, path: string): FileRead {
 
 async function listRepository(folder: string): Promise<string[]> {
   const list = async (...flags: string[]): Promise<string[]> =>
-    records(await git(discovering(folder), ["ls-files", "-z", ...flags]));
+    records(await gitText(discovering(folder), ["ls-files", "-z", ...flags]));
   const [tracked, untracked] = await Promise.all([list("--stage"), list("--others", "--exclude-standard")]);
   const paths = new Set<string>();
   const add = async (path: string, isRepository: boolean): Promise<void> => {
@@ -77,9 +78,9 @@ async function ignoredFiles(root: string, paths: readonly string[]): Promise<Set
   const ignored = new Set<string>();
   for (const [repository, inside] of byRepository) {
     const input = inside.map((path) => `${join(realRoot, path)}\0`).join("");
-    const found = await git(discovering(repository), ["check-ignore", "-z", "--stdin"], {
+    const found = await gitText(discovering(repository), ["check-ignore", "-z", "--stdin"], {
       input,
-      accept: [0, 1],
+      accept: [1],
       // When git cannot say, no file is taken to be safe to show.
     }).catch(() => input);
     for (const path of records(found)) ignored.add(relative(realRoot, path).replaceAll("\\", "/"));

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { composed } from "../text.ts";
+import { composed } from "../../text/text.ts";
 
 /** Guesses which of `paths` was meant by one that does not exist: same name, case and extension aside. */
 export function pathGuesser(paths: string[]): (missing: string) => string | undefined {

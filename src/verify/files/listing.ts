@@ -1,9 +1,10 @@
 import { posix } from "node:path";
-import { decodeText } from "../text.ts";
+import { foldersAbove } from "../../paths/paths.ts";
+import { records } from "../../process/git.ts";
+import type { LaunchOptions } from "../../process/launch-options.ts";
+import { decodeText } from "../../text/text.ts";
 import { type Blob, readBlobs } from "./blobs.ts";
 import { isOutside, type Refusal, workspacePath } from "./files.ts";
-import { type GitPlace, records } from "./git.ts";
-import { foldersAbove } from "./paths.ts";
 
 const LINK = "120000";
 const SUBMODULE = "160000";
@@ -64,7 +65,7 @@ function bisect(output: string, path: string): string | undefined {
 /** Follows links as the system would, but inside the listing. */
 export function resolver(
   root: string,
-  place: GitPlace,
+  place: LaunchOptions,
   listing: Listing,
 ): (path: string) => Promise<Resolved | Refusal> {
   let links: Map<string, string> | undefined;
@@ -92,7 +93,7 @@ export function resolver(
   };
 }
 
-async function readLinks(place: GitPlace, listing: Listing): Promise<Map<string, string>> {
+async function readLinks(place: LaunchOptions, listing: Listing): Promise<Map<string, string>> {
   const found = listing.links.map((path) => ({ path, target: path, id: idOf(listing.get(path) ?? "") }));
   const links = new Map<string, string>();
   for await (const read of readBlobs(place, found)) {

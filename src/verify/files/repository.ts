@@ -1,12 +1,14 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { gitText } from "../../process/git.ts";
+import type { LaunchOptions } from "../../process/launch-options.ts";
+import { UsageError } from "../../text/usage-error.ts";
+import { discovering, repositoryOf } from "./discovery.ts";
 import type { Files } from "./files.ts";
-import { discovering, git, type GitPlace, repositoryOf } from "./git.ts";
 import { treeFiles } from "./stored.ts";
-import { UsageError } from "../usage-error.ts";
 
 /** A repository, seen from the workspace: `cwd` is the workspace, which is `top` or a folder in it. */
-export interface Repository extends GitPlace {
+export interface Repository extends LaunchOptions {
   top: string;
 }
 
@@ -15,7 +17,7 @@ export function findRepository(workspace: string | undefined): Repository | unde
   const { GIT_DIR, GIT_WORK_TREE } = process.env;
   if (GIT_DIR && GIT_WORK_TREE && workspace === undefined) {
     const top = resolve(GIT_WORK_TREE);
-    return { top, cwd: top, env: { ...process.env, GIT_DIR: resolve(GIT_DIR), GIT_WORK_TREE: top } };
+    return { top, cwd: top, env: { GIT_DIR: resolve(GIT_DIR), GIT_WORK_TREE: top } };
   }
   const folder = resolve(workspace ?? ".");
   const top = existsSync(folder) ? repositoryOf(realpathSync(folder)) : undefined;
@@ -53,6 +55,6 @@ function gitFolder(top: string): string {
 export async function filesAt(repository: Repository, rev: string): Promise<Files | undefined> {
   if (rev.includes("\0") || rev.length > 1000) return undefined;
   const args = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${rev}^{tree}`];
-  const tree = (await git(repository, args, { accept: [0, 1, 128] })).trim();
+  const tree = (await gitText(repository, args, { accept: [1, 128] })).trim();
   return /^[0-9a-f]+$/.test(tree) ? treeFiles(repository.cwd, tree, repository) : undefined;
 }

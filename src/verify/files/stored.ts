@@ -1,8 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { GitError, gitText } from "../../process/git.ts";
+import type { LaunchOptions } from "../../process/launch-options.ts";
 import { readBlobs } from "./blobs.ts";
+import { discovering } from "./discovery.ts";
 import type { FileRead, Files } from "./files.ts";
-import { discovering, git, GitError, type GitPlace } from "./git.ts";
 import { type Listing, listingOf, type Resolved, resolver } from "./listing.ts";
 
 /** Files that git holds. */
@@ -17,18 +19,18 @@ export interface StoredFiles extends Files {
  * The files of a commit or tree. `root` is the workspace that the tree is a picture of. Git runs there
  * unless `place` says otherwise; in a subfolder of a repository, only that subfolder is seen.
  */
-export function treeFiles(root: string, treeish: string, place: GitPlace = { cwd: root }): StoredFiles {
+export function treeFiles(root: string, treeish: string, place: LaunchOptions = { cwd: root }): StoredFiles {
   return storedFiles(root, place, ["ls-tree", "-r", "-z", "--end-of-options", treeish]);
 }
 
 /** The files in git's index, at and below the folder where git runs. */
-export function indexFiles(place: GitPlace): StoredFiles {
+export function indexFiles(place: LaunchOptions): StoredFiles {
   return storedFiles(place.cwd, place, ["ls-files", "--stage", "-z"]);
 }
 
-function storedFiles(root: string, place: GitPlace, listCommand: string[]): StoredFiles {
+function storedFiles(root: string, place: LaunchOptions, listCommand: string[]): StoredFiles {
   let loading: Promise<Listing> | undefined;
-  const listed = (): Promise<Listing> => (loading ??= git(place, listCommand).then(listingOf));
+  const listed = (): Promise<Listing> => (loading ??= gitText(place, listCommand).then(listingOf));
   let resolve: ReturnType<typeof resolver> | undefined;
 
   async function* read(paths: readonly string[]): AsyncGenerator<FileRead> {

@@ -1,3 +1,4 @@
+import { lineCounter, shortened } from "../../text/text.ts";
 import { blockOf, findBlocks, type FoundBlock, OPEN_TAG } from "../block/find-blocks.ts";
 import { parseJsonAt } from "../block/json.ts";
 import { badBlock, withoutColour } from "../block/last-block.ts";
@@ -5,7 +6,6 @@ import { LimitError, limits } from "../limits.ts";
 import { type Citation, citationOf, mayCite } from "../markdown/citation.ts";
 import { fencesOf, SKIP_COMMENT } from "../markdown/fences.ts";
 import type { Problem } from "../report/report.ts";
-import { lineCounter, shortened } from "../text.ts";
 import { isReceipt, receiptProblem } from "./receipt.ts";
 import { answerInTranscript } from "./transcript.ts";
 

@@ -1,7 +1,7 @@
+import { UsageError } from "../../text/usage-error.ts";
 import { noBlock } from "../block/last-block.ts";
 import { LimitError } from "../limits.ts";
 import { mayCite } from "../markdown/citation.ts";
-import { UsageError } from "../usage-error.ts";
 import { type Document, parseDocument } from "./document.ts";
 
 /** Throws a `UsageError` for a document that is past a limit. */

@@ -1,5 +1,5 @@
+import { tryParse } from "../../text/try-parse.ts";
 import { isRecord } from "../claims.ts";
-import { tryParse } from "../try-parse.ts";
 import { finalAnswer } from "./final-answer.ts";
 
 const EVENT_TYPE = /^(?:system|assistant|user|result|error|(?:thread|turn|item)\.\w+)$/;

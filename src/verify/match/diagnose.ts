@@ -1,7 +1,7 @@
+import { count } from "../../text/format.ts";
 import type { Failure } from "../check.ts";
 import { describeRange, type Fact, type LineRange } from "../claims.ts";
 import { limits } from "../limits.ts";
-import { counted } from "../text.ts";
 import { difference } from "./difference.ts";
 import type { Lines } from "./lines.ts";
 import { readingsOf } from "./readings.ts";
@@ -90,7 +90,7 @@ function unsearched(file: Lines, fact: Fact): Failure {
 
 function notFound(file: Lines, fact: Fact): Failure {
   if (fact.endLine > file.count) {
-    const error = `The file has only ${counted(file.count, "line")}, and the quoted text is not in it.`;
+    const error = `The file has only ${count(file.count, "line")}, and the quoted text is not in it.`;
     return { code: "OUT_OF_RANGE", error, lineCount: file.count };
   }
   const shown = difference(file, fact);

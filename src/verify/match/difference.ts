@@ -1,8 +1,8 @@
 import { diffArrays } from "diff";
+import { revealed, shortened } from "../../text/text.ts";
 import type { Failure } from "../check.ts";
 import type { Fact } from "../claims.ts";
 import { limits } from "../limits.ts";
-import { revealed, shortened } from "../text.ts";
 import { canonicalLines, type Lines } from "./lines.ts";
 
 /** Lines compared for one diff, from the first that differs. */

@@ -1,5 +1,5 @@
+import { composed } from "../../text/text.ts";
 import type { LineRange } from "../claims.ts";
-import { composed } from "../text.ts";
 
 /** A text that can be cut at its lines. Only LF ends a line, and a final one starts no further line. */
 export interface Lines {

@@ -1,6 +1,6 @@
+import { composed } from "../../text/text.ts";
 import type { LineRange } from "../claims.ts";
 import { limits } from "../limits.ts";
-import { composed } from "../text.ts";
 import { indexOf } from "./index-of.ts";
 import { lengthOf, type Lines, linesOf } from "./lines.ts";
 import type { Reading } from "./readings.ts";

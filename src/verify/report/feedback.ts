@@ -1,6 +1,6 @@
+import { shortened } from "../../text/text.ts";
 import type { FailedCheck } from "../check.ts";
 import { isRecord } from "../claims.ts";
-import { shortened } from "../text.ts";
 
 /** Names a claim, valid or not, in a few words: `src/cart.ts:4-5`, or `absent "oldName("`. */
 export function citedPlace(claim: unknown): string {

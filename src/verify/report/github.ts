@@ -1,4 +1,4 @@
-import { revealed } from "../text.ts";
+import { revealed } from "../../text/text.ts";
 import { messagesOf, type Outcome, summaryOf } from "./text.ts";
 
 const escapeData = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);

@@ -1,5 +1,6 @@
+import { count } from "../../text/format.ts";
+import { printable, revealed } from "../../text/text.ts";
 import { limits } from "../limits.ts";
-import { counted, printable, revealed } from "../text.ts";
 import { citedPlace } from "./feedback.ts";
 import type { Entry, Report, Source } from "./report.ts";
 
@@ -60,9 +61,9 @@ export interface Outcome extends Report {
 export function summaryOf({ overall, summary, problems, fixable }: Outcome): string {
   const { checked, passed, failed, warnings, fixed } = summary;
   if (checked + problems.length === 0) return "PASS: no citations to check.";
-  const counts = [`${counted(checked, "claim")} checked`, `${passed} passed`, `${failed} failed`];
-  if (warnings) counts.push(counted(warnings, "warning"));
-  if (problems.length > 0) counts.push(counted(problems.length, "problem"));
+  const counts = [`${count(checked, "claim")} checked`, `${passed} passed`, `${failed} failed`];
+  if (warnings) counts.push(count(warnings, "warning"));
+  if (problems.length > 0) counts.push(count(problems.length, "problem"));
   if (fixed) counts.push(`${fixed} fixed`);
   return `${overall}: ${counts.join(", ")}.${fixable > 0 ? ` --fix can correct ${fixable}.` : ""}`;
 }

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { count, formatList } from "../../journal/format.ts";
+import { count, formatList } from "../../text/format.ts";
 import type { PhaseView } from "../run-view.ts";
 import { useRun } from "./hooks.ts";
 import { Answer, Facts, Problem, spent, Status, toneOf } from "./parts.tsx";

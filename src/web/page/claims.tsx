@@ -1,7 +1,7 @@
 // An attempt's claims, and beside them the file that the chosen one cites, as it was then.
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { CitedSource } from "../../runtime/cited-source.ts";
+import type { CitedSource } from "../../runtime/records/cited-source.ts";
 import type { ClaimView } from "../run-view.ts";
 import { useData } from "./hooks.ts";
 import { Mark, Problem } from "./parts.tsx";

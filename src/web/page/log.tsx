@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { count } from "../../journal/format.ts";
+import { count } from "../../text/format.ts";
 import type { LogLine } from "../watch-run.ts";
 
 const MOST_LINES = 3000;

@@ -1,7 +1,7 @@
 // The small pieces that every page uses.
 import type { ComponentChildren, VNode } from "preact";
-import { formatUsage } from "../../journal/format.ts";
-import type { Usage } from "../../journal/worker-events.ts";
+import type { Usage } from "../../journal/events/worker-events.ts";
+import { formatUsage } from "../../journal/words/usage.ts";
 
 const TONES: Partial<Record<string, string>> = {
   accepted: "good",

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { formatDuration } from "../../journal/format.ts";
+import { formatDuration } from "../../text/format.ts";
 import type { AttemptView, CheckView, PhaseView } from "../run-view.ts";
 import type { LogLine } from "../watch-run.ts";
 import { Claims } from "./claims.tsx";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { formatDuration } from "../../journal/format.ts";
+import { formatDuration } from "../../text/format.ts";
 import type { PhaseView, RunView } from "../run-view.ts";
 import { Decision } from "./decision.tsx";
 import { Diff } from "./diff.tsx";

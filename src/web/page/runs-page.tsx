@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import { formatUsd } from "../../journal/format.ts";
-import type { RunDescription } from "../../journal/runs.ts";
+import type { RunDescription } from "../../journal/file/runs.ts";
+import { formatUsd } from "../../text/format.ts";
 import type { RunList } from "../routes.ts";
 import { useData, useNow } from "./hooks.ts";
 import { localTime, Problem, Status } from "./parts.tsx";

@@ -1,14 +1,14 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { count, formatDuration } from "../../journal/format.ts";
+import type { Dimension, Stats, StatsRow } from "../../journal/folds/stats.ts";
 import {
   DIMENSIONS,
   falseClaimsIn,
   formatCodes,
   formatCostPerAccepted,
   formatShare,
-} from "../../journal/stats-words.ts";
-import type { Dimension, Stats, StatsRow } from "../../journal/stats.ts";
+} from "../../journal/words/stats-words.ts";
+import { count, formatDuration } from "../../text/format.ts";
 import { useData } from "./hooks.ts";
 import { Facts, Problem, Tabs } from "./parts.tsx";
 

@@ -1,6 +1,6 @@
 // A bar for each phase, on the run's working time. Those of parallel jobs lie one above another.
 import type { VNode } from "preact";
-import { formatDuration } from "../../journal/format.ts";
+import { formatDuration } from "../../text/format.ts";
 import type { PhaseView, RunView } from "../run-view.ts";
 import { useWorkingTime } from "./hooks.ts";
 import { toneOf, wordFor } from "./parts.tsx";

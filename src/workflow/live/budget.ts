@@ -1,9 +1,9 @@
 import type { Allowance } from "../../job/job.ts";
 import { abortWith, type Stop } from "../../job/stop.ts";
 import { noteUnpriced } from "../../job/unpriced.ts";
-import { count, formatDuration, formatUsd } from "../../journal/format.ts";
-import type { Journal } from "../../journal/journal.ts";
-import type { Ledger } from "../../journal/ledger.ts";
+import type { Journal } from "../../journal/file/journal.ts";
+import type { Ledger } from "../../journal/folds/ledger.ts";
+import { count, formatDuration, formatUsd } from "../../text/format.ts";
 
 const spent = (what: string): Stop => ({
   status: "paused",

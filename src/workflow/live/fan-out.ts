@@ -2,11 +2,11 @@
 import type { Snapshot, Workspace } from "../../workspace/workspace.ts";
 import type { GroupPhase, Phase } from "../model.ts";
 import type { Failure, Gathered, Item, Stage, Visit } from "../run/stage.ts";
-import { ForkError, type ForkPool, forkPool } from "./fork-pool.ts";
+import { ForkError, forkPool, type ForkPool } from "./fork-pool.ts";
 import { inTurns } from "./in-turns.ts";
 import { mayWrite } from "./may-write.ts";
 import { conflictOf, mergeItems } from "./merge.ts";
-import { type Lane, type LiveRun, look, recorder } from "./run.ts";
+import { currentFiles, type Lane, type LiveRun, recorder } from "./run.ts";
 
 interface Fan {
   run: LiveRun;
@@ -29,7 +29,7 @@ const isDiskless = ({ run, visit }: Fan): boolean => run.away !== undefined && !
 
 export async function fanOut(fan: Fan, items: Item[], width: number): Promise<Gathered> {
   const { run, lane, visit } = fan;
-  const start = visit.replaying ? run.ledger.lane(lane.name).tree : await look(run, lane, visit.key);
+  const start = visit.replaying ? run.ledger.lane(lane.name).tree : await currentFiles(run, lane, visit.key);
   if (!mayWrite(visit.phase)) {
     const stage = fan.stageOf({
       ...lane,

@@ -1,4 +1,4 @@
-import { type Forks, openForks } from "../../workspace/forks.ts";
+import { type Forks, openForks } from "../../workspace/forks/forks.ts";
 import type { Snapshot, Workspace } from "../../workspace/workspace.ts";
 import { type Failure, stoppedAt } from "../run/stage.ts";
 import type { Lane, LiveRun } from "./run.ts";

@@ -1,9 +1,9 @@
 // `restore`, `commit` and undo: each needs the run's changes told apart from the user's.
-import { carry, changedPaths, changeFiles } from "../../job/files.ts";
-import { count, formatList } from "../../journal/format.ts";
-import { MAIN_LANE } from "../../journal/lanes.ts";
-import { failed, type Outcome, outcome } from "../../journal/outcome.ts";
-import { commitPaths } from "../../workspace/repository.ts";
+import { applyChange, changedPaths, changeFiles } from "../../job/files.ts";
+import { failed, outcome, type Outcome } from "../../journal/events/outcome.ts";
+import { MAIN_LANE } from "../../journal/folds/lanes.ts";
+import { count, formatList } from "../../text/format.ts";
+import { commitPaths } from "../../workspace/repository/commit.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import { type Lane, type LiveRun, recorder, siteOf } from "./run.ts";
 
@@ -16,7 +16,7 @@ export async function withUserEdits(
   const conflicts = new Set<string>();
   let tree = snapshot;
   for (const edit of ledger.lane(MAIN_LANE).edits.filter(({ seq }) => seq > since)) {
-    const carried = await carry(workspace, edit, tree, "change");
+    const carried = await applyChange(workspace, edit, tree, "change");
     tree = carried.tree;
     for (const path of carried.conflicts) conflicts.add(path);
   }

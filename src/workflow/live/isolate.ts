@@ -1,8 +1,8 @@
 // `--isolate`: the whole run in one fork, and its result on a new branch.
 import { changedPaths } from "../../job/files.ts";
-import { formatList } from "../../journal/format.ts";
-import { MAIN_LANE } from "../../journal/lanes.ts";
-import { createBranch } from "../../workspace/repository.ts";
+import { MAIN_LANE } from "../../journal/folds/lanes.ts";
+import { formatList } from "../../text/format.ts";
+import { createBranch } from "../../workspace/repository/branch.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Failure } from "../run/stage.ts";
 import { ForkError, forkPool } from "./fork-pool.ts";

@@ -2,15 +2,15 @@
 import { runChecks } from "../../job/checks.ts";
 import { changedPaths, checkOut } from "../../job/files.ts";
 import { withDeadline } from "../../job/stop.ts";
-import { formatList } from "../../journal/format.ts";
-import type { JobCheck } from "../../journal/job-events.ts";
-import { keysAround } from "../../journal/ledger.ts";
-import { unmask } from "../../journal/secrets.ts";
+import type { JobCheck } from "../../journal/events/job-events.ts";
+import { unmask } from "../../journal/file/secrets.ts";
+import { keysAround } from "../../journal/folds/ledger.ts";
+import { formatList } from "../../text/format.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import { type Failure, stoppedAt, type Visit } from "../run/stage.ts";
 import { timeLeft } from "./budget.ts";
 import type { ForkPool } from "./fork-pool.ts";
-import { type Lane, type LiveRun, look, recorder, siteOf } from "./run.ts";
+import { currentFiles, type Lane, type LiveRun, recorder, siteOf } from "./run.ts";
 
 interface Target {
   run: LiveRun;
@@ -36,7 +36,7 @@ export async function mergeItems(
   const { workspace, ledger } = run;
   const record = recorder(run, visit.key);
 
-  const from = await look(run, lane, visit.key);
+  const from = await currentFiles(run, lane, visit.key);
   const foreign = new Set(await changedPaths(workspace, start, from));
   if (foreign.size > 0) {
     const paths = formatList([...foreign]);
@@ -67,7 +67,7 @@ export async function mergeItems(
     return failure;
   }
   // The checks take time, in which the user may have edited.
-  if (to !== from && (await look(run, lane, visit.key)) !== from) {
+  if (to !== from && (await currentFiles(run, lane, visit.key)) !== from) {
     return mergeItems(target, pool, items, start);
   }
 
@@ -109,13 +109,11 @@ async function checkMerged(
   const { key } = visit;
   const fork = await pool.take(tree);
   return withDeadline(visit.signal, timeLeft(run.ledger), async (signal): Promise<Failure | undefined> => {
-    const [fault] = await runChecks(checks, {
-      cwd: fork.root,
-      tree,
-      owner: run.id,
-      signal,
-      record: recorder(run, key),
-    });
+    const [fault] = await runChecks(
+      checks,
+      { cwd: fork.root, owner: run.id, signal },
+      { tree, record: recorder(run, key) },
+    );
     if (!signal.aborted) {
       return (
         fault && {

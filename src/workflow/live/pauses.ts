@@ -1,29 +1,15 @@
 // The two places where a run waits for a person.
 import { stopOf, timeLimit, withDeadline } from "../../job/stop.ts";
-import type { EventOf } from "../../journal/events.ts";
-import { failed, type Outcome, outcome, type StoredFact } from "../../journal/outcome.ts";
+import { failed, outcome, type Outcome } from "../../journal/events/outcome.ts";
 import { stoppedAt, Suspension, type Visit } from "../run/stage.ts";
+import type { Decision, PauseRequest } from "./person.ts";
 import { type LiveRun, recorder } from "./run.ts";
-
-export type Decision = Pick<EventOf<"pause.answered">, "decision" | "text">;
-
-export interface Request {
-  key: string;
-  reason: "approval" | "question";
-  /** The question, or the output to approve. */
-  text: string;
-  diff: string;
-  facts: StoredFact[];
-}
-
-/** Puts a request to a person. It gives nothing when they leave it for later, or when `signal` aborts. */
-export type Person = (request: Request, signal: AbortSignal) => Promise<Decision | undefined>;
 
 /** What there is to see before deciding on a phase: for a group, the facts of every job in it. */
 async function requestFor(
   run: Pick<LiveRun, "ledger" | "workspace">,
   key: string,
-): Promise<Request | undefined> {
+): Promise<PauseRequest | undefined> {
   const { pause, outcome: settled } = run.ledger.phases.get(key) ?? {};
   if (!pause) return undefined;
   const { before, after } = settled ?? {};
@@ -39,7 +25,7 @@ async function requestFor(
 async function decide(
   run: LiveRun,
   { key, signal }: Visit,
-  reason: Request["reason"],
+  reason: PauseRequest["reason"],
   text: string,
 ): Promise<Decision> {
   const earlier = run.ledger.phases.get(key)?.pause?.answer;

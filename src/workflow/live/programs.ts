@@ -5,20 +5,19 @@ import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import * as z from "zod";
 import { describeExit } from "../../job/checks.ts";
-import { formatCommand } from "../../journal/format.ts";
-import { failed, type Outcome, outcome } from "../../journal/outcome.ts";
-import { type Launch, runProcess } from "../../process/run.ts";
-import { shortened } from "../../verify/text.ts";
-import { tryParse } from "../../verify/try-parse.ts";
+import { failed, outcome, type Outcome } from "../../journal/events/outcome.ts";
+import type { LaunchOptions } from "../../process/launch-options.ts";
+import { runProcess } from "../../process/run.ts";
+import { formatCommand } from "../../text/format.ts";
+import { shortened } from "../../text/text.ts";
+import { tryParse } from "../../text/try-parse.ts";
 import type { Step } from "../run/stage.ts";
-
-type Place = Pick<Launch, "cwd" | "owner" | "signal"> & { env: Record<string, string> };
 
 export async function runCommand(
   { command, env, stdin }: Step & { kind: "command" },
-  place: Place,
+  launch: LaunchOptions,
 ): Promise<Outcome> {
-  const exit = await runProcess({ ...place, command, stdin, env: { ...place.env, ...env } });
+  const exit = await runProcess({ ...launch, command, stdin, env: { ...launch.env, ...env } });
   const result = { output: exit.output, exitCode: exit.code ?? undefined, attempts: 1 };
   if (exit.code === 0) return outcome("accepted", { ...result, data: tryParse(exit.stdout) ?? null });
   return failed("command", `\`${formatCommand(command)}\` ${describeExit(exit)}.`, result);
@@ -44,17 +43,17 @@ const scriptResult = z.object({
 
 export async function runScript(
   { script, args, input, env }: Step & { kind: "script" },
-  place: Place,
+  launch: LaunchOptions,
 ): Promise<Outcome> {
   const folder = mkdtempSync(join(tmpdir(), "harness-kit-"));
   const resultFile = join(folder, "result.json");
   const name = `The script ${basename(script)}`;
   try {
     const exit = await runProcess({
-      ...place,
+      ...launch,
       command: [process.execPath, "--input-type=module", "--eval", SCRIPT_HOST],
       stdin: JSON.stringify({ url: pathToFileURL(script).href, args, input, resultFile }),
-      env: { ...place.env, ...env },
+      env: { ...launch.env, ...env },
     });
     const printed = { output: exit.output, exitCode: exit.code ?? undefined, attempts: 1 };
     if (exit.code !== 0) return failed("command", `${name} ${describeExit(exit)}.`, printed);

@@ -1,8 +1,8 @@
-import { carry, checkOut } from "../../job/files.ts";
+import { applyChange, checkOut } from "../../job/files.ts";
 import { closeKilledTurn } from "../../job/recover.ts";
-import { MAIN_LANE } from "../../journal/lanes.ts";
+import { MAIN_LANE } from "../../journal/folds/lanes.ts";
 import { stopOwned } from "../../process/tree.ts";
-import { count } from "../../journal/format.ts";
+import { count } from "../../text/format.ts";
 import { type LiveRun, recorder } from "./run.ts";
 
 /** Takes a run from wherever it was killed to where an orderly stop would have left it. */
@@ -16,7 +16,7 @@ export async function recover(run: Pick<LiveRun, "id" | "journal" | "ledger" | "
     const { changing } = ledger.lane(MAIN_LANE);
     if (changing) {
       const now = await workspace.rescan(changing.from);
-      await checkOut(site, now, (await carry(workspace, changing, now, "target")).tree);
+      await checkOut(site, now, (await applyChange(workspace, changing, now, "target")).tree);
     }
     for (const { key, lane, turn, history, away } of ledger.phases.values()) {
       if (turn && !away && lane === MAIN_LANE) {

@@ -1,11 +1,11 @@
 import type { JobRunner } from "../../job/away/trip.ts";
 import type { Site } from "../../job/files.ts";
 import type { Allowance, Executors } from "../../job/job.ts";
-import type { KeyedEvent } from "../../journal/events.ts";
-import type { Journal } from "../../journal/journal.ts";
-import type { Ledger } from "../../journal/ledger.ts";
+import type { KeyedEvent } from "../../journal/events/events.ts";
+import type { Journal } from "../../journal/file/journal.ts";
+import type { Ledger } from "../../journal/folds/ledger.ts";
 import type { Snapshot, Workspace } from "../../workspace/workspace.ts";
-import type { Person } from "./pauses.ts";
+import type { Person } from "./person.ts";
 
 /** A run that this process is carrying out. `ledger` follows `journal`. */
 export interface LiveRun {
@@ -50,7 +50,7 @@ export async function siteOf(run: LiveRun, lane: Lane, key: string): Promise<Sit
 }
 
 /** The files now. Whatever changed since the run last saw them is recorded as the user's. */
-export async function look(run: LiveRun, lane: Lane, key: string): Promise<Snapshot> {
+export async function currentFiles(run: LiveRun, lane: Lane, key: string): Promise<Snapshot> {
   if (lane.shared) return lane.shared.tree;
   if (lane.diskless) return run.ledger.lane(lane.name).tree;
   const to = await (await lane.workspace()).snapshot();

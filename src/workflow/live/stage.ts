@@ -2,12 +2,12 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { changedPaths } from "../../job/files.ts";
-import { failed, type Outcome, outcome } from "../../journal/outcome.ts";
+import { failed, outcome, type Outcome } from "../../journal/events/outcome.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import { type Site, type Stage, Suspension, type Visit } from "../run/stage.ts";
 import { fanOut } from "./fan-out.ts";
 import { confirm } from "./pauses.ts";
-import { type Lane, type LiveRun, look, recorder } from "./run.ts";
+import { currentFiles, type Lane, type LiveRun, recorder } from "./run.ts";
 import { describeStep, runStep } from "./steps.ts";
 import { changeValues, phaseValues } from "./values.ts";
 
@@ -30,7 +30,7 @@ export function liveStage(run: LiveRun, lane: Lane): Stage {
   }
 
   async function site(key: string): Promise<Site> {
-    const tree = await look(run, lane, key);
+    const tree = await currentFiles(run, lane, key);
     if (lane.diskless) return { tree, isFile: (path) => run.workspace.holds(tree, path) };
     const { root } = await lane.workspace();
     return { tree, isFile: (path) => isFile(join(root, path)) };

@@ -5,17 +5,17 @@ import { changedPaths } from "../../job/files.ts";
 import { runJob } from "../../job/gate.ts";
 import { type Job, JOB_DEFAULTS, type JobResult } from "../../job/job.ts";
 import { stopOf, timeLimit, withDeadline } from "../../job/stop.ts";
-import { formatCommand } from "../../journal/format.ts";
-import { failed, type Outcome } from "../../journal/outcome.ts";
-import { snapshotOfRevision } from "../../workspace/revision.ts";
+import { failed, type Outcome } from "../../journal/events/outcome.ts";
+import { formatCommand } from "../../text/format.ts";
+import { snapshotOfRevision } from "../../workspace/repository/revision.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import type { Step, Visit } from "../run/stage.ts";
 import { timeLeft } from "./budget.ts";
+import { guardCheckout } from "./checkout-guard.ts";
 import { commit, firstFound, restore } from "./history.ts";
 import { askPerson } from "./pauses.ts";
 import { runCommand, runScript } from "./programs.ts";
-import { vigilOver } from "./readers.ts";
-import { type Lane, type LiveRun, look, recorder } from "./run.ts";
+import { currentFiles, type Lane, type LiveRun, recorder } from "./run.ts";
 
 export function describeStep(step: Step): string | undefined {
   if (step.kind === "command") return formatCommand(step.command);
@@ -46,20 +46,20 @@ async function passGate(
   const phase = run.ledger.phases.get(key);
   const history = phase?.history ?? [];
   const shared = { workspace, tree, history, allowance, signal, record: recorder(run, key) };
-  const away = { ...shared, look: () => look(run, lane, key), onDisk: !lane.diskless };
+  const away = { ...shared, currentFiles: () => currentFiles(run, lane, key), onDisk: !lane.diskless };
   if (run.away) return run.away(job, away);
 
   // A killed run left the job with a remote worker, and has been resumed without them.
   if (phase?.away) {
     await recall(job, away, { status: "interrupted" });
-    shared.tree = await away.look();
+    shared.tree = await away.currentFiles();
   }
   run.working.set(key, workspace);
-  const vigil = vigilOver(run, lane, key);
+  const guard = guardCheckout(run, lane, key);
   try {
-    return await runJob(job, { ...shared, history: [...history], executors, owner: run.id, vigil });
+    return await runJob(job, { ...shared, history: [...history], executors, owner: run.id, guard });
   } finally {
-    vigil.end();
+    guard.end();
     run.working.delete(key);
   }
 }
@@ -85,10 +85,10 @@ export async function runStep(
       budgeted,
       timeLimit(`The ${step.kind}`, phase.timeoutMs ?? JOB_DEFAULTS.timeoutMs),
       async (signal) => {
-        const place = { cwd: workspace.root, owner: run.id, signal, env: { HK_PHASE: key } };
+        const launch = { cwd: workspace.root, owner: run.id, signal, env: { HK_PHASE: key } };
         let result: Outcome;
-        if (step.kind === "command") result = await runCommand(step, place);
-        else if (step.kind === "script") result = await runScript(step, place);
+        if (step.kind === "command") result = await runCommand(step, launch);
+        else if (step.kind === "script") result = await runScript(step, launch);
         else if (step.kind === "restore") result = await restore(run, lane, key, step.snapshot, tree);
         else result = await commit(run, lane, step.message, tree, signal);
 

@@ -1,6 +1,6 @@
 // A live run's phases, as templates and expressions read them.
 import { changedPaths } from "../../job/files.ts";
-import type { Outcome } from "../../journal/outcome.ts";
+import type { Outcome } from "../../journal/events/outcome.ts";
 import { checkClaims } from "../../verify/check-claims.ts";
 import type { Snapshot, Workspace } from "../../workspace/workspace.ts";
 import type { Json } from "../model.ts";

@@ -1,8 +1,8 @@
 // Checks YAML against a zod schema and words each fault for the person who wrote it.
 import * as z from "zod";
+import { quote, suggest } from "../../text/nearest.ts";
 import { isMap, kindOf } from "../values/value.ts";
-import { quote, suggest } from "./nearest.ts";
-import type { Place } from "./place.ts";
+import type { YamlPosition } from "./yaml-position.ts";
 
 type Schema = z.core.$ZodType;
 
@@ -13,7 +13,7 @@ type Schema = z.core.$ZodType;
 export function conform<S extends z.ZodObject>(
   schema: S,
   value: unknown,
-  place: Place,
+  place: YamlPosition,
   misplaced?: (key: string) => string | undefined,
 ): Partial<z.output<S>> {
   if (!isMap(value)) {
@@ -79,7 +79,7 @@ function found(value: unknown): string {
 }
 
 /** Reports at least one fault if `value` does not fit, each at the innermost place. Says whether it did. */
-function explain(schema: Schema, value: unknown, place: Place, label: string): boolean {
+function explain(schema: Schema, value: unknown, place: YamlPosition, label: string): boolean {
   const { error } = z.safeParse(schema, value);
   if (!error) return false;
   const options = alternatives(schema);
@@ -99,7 +99,7 @@ function explain(schema: Schema, value: unknown, place: Place, label: string): b
   return true;
 }
 
-function explainParts(schema: Schema, value: unknown, place: Place, label: string): boolean {
+function explainParts(schema: Schema, value: unknown, place: YamlPosition, label: string): boolean {
   const faults: boolean[] = [];
   if (schema instanceof z.ZodArray && Array.isArray(value)) {
     for (const [index, item] of value.entries()) {

@@ -1,7 +1,7 @@
-import { tryParse } from "../../verify/try-parse.ts";
+import { quote, suggest } from "../../text/nearest.ts";
+import { tryParse } from "../../text/try-parse.ts";
 import type { Input, Json, Workflow } from "../model.ts";
 import { kindOf, textOf, Unknown } from "../values/value.ts";
-import { quote, suggest } from "./nearest.ts";
 
 const BOOLEANS = new Map([
   ...["true", "yes", "on", "1"].map((word) => [word, true] as const),

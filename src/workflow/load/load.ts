@@ -1,12 +1,12 @@
 import { basename, dirname } from "node:path";
+import { quote, suggest } from "../../text/nearest.ts";
 import type { Phase, Workflow } from "../model.ts";
 import { checkWorkflow } from "./check/workflow.ts";
 import { type Diagnostic, Findings } from "./diagnostic.ts";
-import { quote, suggest } from "./nearest.ts";
-import type { Place } from "./place.ts";
-import { readWorkflow } from "./read/workflow.ts";
 import type { Origin } from "./read/reading.ts";
+import { readWorkflow } from "./read/workflow.ts";
 import { SourceReader, type Sources } from "./sources.ts";
+import type { YamlPosition } from "./yaml-position.ts";
 import { parseYaml } from "./yaml.ts";
 
 const MAX_USE_DEPTH = 16;
@@ -61,7 +61,7 @@ export async function loadWorkflow(reference: string, options: LoadOptions): Pro
     const result = reader.read(file);
     if ("problem" in result) return refuse(`${from ? quote(wanted) : "this file"} ${result.problem}`);
     const yaml = parseYaml(file, result.text, findings);
-    const use = (inner: string, place: Place): Workflow | undefined =>
+    const use = (inner: string, place: YamlPosition): Workflow | undefined =>
       load(inner, [...users, file], (message) => place.error(message));
     const { executors, mcp } = options;
     const workflow =

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
-import { decodeText } from "../../verify/text.ts";
+import { decodeText } from "../../text/text.ts";
 
 const MAX_BYTES = 4 * 1024 * 1024;
 

@@ -1,8 +1,8 @@
 // YAML nodes to JSON. The library's own conversion takes time in the square of the number of aliases.
 import { isAlias, isMap, isNode, isScalar, isSeq, type Node, type YAMLMap } from "yaml";
+import { quote } from "../../text/nearest.ts";
 import type { Json } from "../model.ts";
-import { quote } from "./nearest.ts";
-import { Place, type SourceFile } from "./place.ts";
+import { type SourceFile, YamlPosition } from "./yaml-position.ts";
 
 export const MAX_DEPTH = 64;
 const MAX_VALUES = 500_000;
@@ -97,7 +97,8 @@ function convertMap(node: YAMLMap, level: number, conversion: Conversion): Conve
     const part = convert(value, level + 1, conversion);
     parts.push(part);
     const name = isScalar(key) ? (key.source ?? "") : undefined;
-    const complain = (message: string): void => new Place(file, isNode(key) ? key : node).error(message);
+    const complain = (message: string): void =>
+      new YamlPosition(file, isNode(key) ? key : node).error(message);
     if (name === undefined || name === "__proto__") complain("this cannot be a key");
     else if (written.has(name)) complain(`the key ${quote(name)} appears twice`);
     else if (name === "<<") {

@@ -2,7 +2,7 @@
 import { Composer, type CST, Lexer, Parser, type YAMLError } from "yaml";
 import type { Json } from "../model.ts";
 import type { Findings } from "./diagnostic.ts";
-import { Place, SourceFile } from "./place.ts";
+import { SourceFile, YamlPosition } from "./yaml-position.ts";
 import { MAX_DEPTH, TOO_DEEP, valueOf } from "./yaml-values.ts";
 
 /** Undefined when the text has faults that make its values meaningless. */
@@ -10,7 +10,7 @@ export function parseYaml(
   path: string,
   text: string,
   findings: Findings,
-): { value: Json; place: Place } | undefined {
+): { value: Json; place: YamlPosition } | undefined {
   const file = new SourceFile(path, text, findings);
   const tokens = tokensOf(file);
   if (!tokens) return undefined;
@@ -31,7 +31,9 @@ export function parseYaml(
     lines.add(line);
   }
   const value = second || lines.size > 0 ? undefined : valueOf(document.contents, file);
-  return value === undefined ? undefined : { value, place: new Place(file, document.contents ?? undefined) };
+  return value === undefined
+    ? undefined
+    : { value, place: new YamlPosition(file, document.contents ?? undefined) };
 }
 
 /** Gives up early on nesting that would take gigabytes to parse. */

@@ -1,6 +1,6 @@
 // The stage on which nothing happens: it notes what the interpreter asks of it.
 import { isFile } from "../../job/context-files.ts";
-import { failed, type Outcome, outcome } from "../../journal/outcome.ts";
+import { failed, outcome, type Outcome } from "../../journal/events/outcome.ts";
 import type { GroupPhase } from "../model.ts";
 import type {
   Failure,

@@ -1,5 +1,5 @@
 // A plan as text for a person.
-import { count, formatCommand, formatDuration } from "../../journal/format.ts";
+import { count, formatCommand, formatDuration } from "../../text/format.ts";
 import { type DryRun, type PlannedJob, type PlannedPhase, withoutRounds } from "./plan.ts";
 
 type Row = [label: string, text: string | undefined];

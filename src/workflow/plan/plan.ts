@@ -1,6 +1,6 @@
 // What a dry run reports. As JSON, this is the output of `run --dry-run --json`.
 import type { Job } from "../../job/job.ts";
-import type { FailureReason } from "../../journal/outcome.ts";
+import type { FailureReason } from "../../journal/events/outcome.ts";
 import type { Phase } from "../model.ts";
 import type { Step, Undecided } from "../run/stage.ts";
 

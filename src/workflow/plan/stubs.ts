@@ -1,11 +1,11 @@
 // The results that a dry run is told to assume.
 import * as z from "zod";
 import type { OutputType } from "../../job/output-type.ts";
+import { quote, suggest } from "../../text/nearest.ts";
 import { conform } from "../load/conform.ts";
 import { type Diagnostic, Findings } from "../load/diagnostic.ts";
-import { quote, suggest } from "../load/nearest.ts";
-import type { Place } from "../load/place.ts";
 import { readText } from "../load/read-text.ts";
+import type { YamlPosition } from "../load/yaml-position.ts";
 import { parseYaml } from "../load/yaml.ts";
 import type { Phase, Workflow } from "../model.ts";
 import { isMap, kindOf } from "../values/value.ts";
@@ -71,7 +71,7 @@ function suggestPath(name: string, paths: string[]): string {
   return inner ? `; did you mean ${quote(inner)}?` : suggest(name, paths);
 }
 
-function readStub(value: unknown, place: Place, phase: Phase): Stub {
+function readStub(value: unknown, place: YamlPosition, phase: Phase): Stub {
   const { output, data, ok = true } = conform(stubSchema, value, place);
   if (phase.kind === "job" && data !== undefined) {
     if (phase.output) checkData(data, phase.output, place.at("data"), `${phase.name}.data`);
@@ -81,7 +81,7 @@ function readStub(value: unknown, place: Place, phase: Phase): Stub {
 }
 
 /** A stub may leave fields out, but what it gives must be something that the job could. */
-function checkData(value: unknown, type: OutputType, place: Place, path: string): void {
+function checkData(value: unknown, type: OutputType, place: YamlPosition, path: string): void {
   const wanted = type.kind === "words" ? "a string" : type.kind === "fact" ? "a map" : `a ${type.kind}`;
   if (value === null) return;
   if (kindOf(value) !== wanted) return place.error(`${path} must be ${wanted}, not ${kindOf(value)}`);

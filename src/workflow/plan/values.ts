@@ -1,7 +1,7 @@
 // A phase's value in a dry run: what its stub says, and otherwise unknown.
 import type { OutputType } from "../../job/output-type.ts";
-import type { Outcome } from "../../journal/outcome.ts";
-import { tryParse } from "../../verify/try-parse.ts";
+import type { Outcome } from "../../journal/events/outcome.ts";
+import { tryParse } from "../../text/try-parse.ts";
 import type { Phase } from "../model.ts";
 import { isMap, Unknown } from "../values/value.ts";
 import type { Stub } from "./stubs.ts";

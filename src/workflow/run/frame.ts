@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import type { Job } from "../../job/job.ts";
-import type { Overrides } from "../../journal/run-events.ts";
+import type { Overrides } from "../../journal/events/run-events.ts";
 import type { Json } from "../model.ts";
 import type { Names } from "../values/value.ts";
 import type { Cursor, Stage } from "./stage.ts";

@@ -1,5 +1,5 @@
 // The kinds of group: in order, repeated, for each item, at once, and another workflow.
-import { count } from "../../journal/format.ts";
+import { count } from "../../text/format.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import { resolveInputs } from "../load/inputs.ts";
 import type { Expression, GroupPhase, Json, Phase, UsePhase } from "../model.ts";

@@ -1,6 +1,7 @@
 // Fills in the kinds of value that phases' keys have.
-import { formatList } from "../../journal/format.ts";
-import { literalGlob, within } from "../../workspace/scope.ts";
+import { literalGlob } from "../../paths/glob.ts";
+import { formatList } from "../../text/format.ts";
+import { within } from "../../workspace/scope.ts";
 import type { CommandSource, Template } from "../model.ts";
 import { isComputed, renderText, renderValue } from "../values/template.ts";
 import { memberOf, type Names, textOf, Unknown, ValueError } from "../values/value.ts";

@@ -1,7 +1,7 @@
 // The interpreter decides what comes next, and a stage makes it happen: for real, or as a dry run.
 import type { Job } from "../../job/job.ts";
 import { type Stop, stopOf } from "../../job/stop.ts";
-import type { FailureReason, Outcome, PauseReason } from "../../journal/outcome.ts";
+import type { FailureReason, Outcome, PauseReason } from "../../journal/events/outcome.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import type { GroupPhase, Json, Phase, UsePhase } from "../model.ts";
 

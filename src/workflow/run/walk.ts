@@ -1,6 +1,6 @@
 // The interpreter. A resume is the same walk, over a stage that remembers.
 import { stopOf, timeLimit, withDeadline } from "../../job/stop.ts";
-import { failed, type Outcome, outcome } from "../../journal/outcome.ts";
+import { failed, outcome, type Outcome } from "../../journal/events/outcome.ts";
 import type { GroupPhase, Phase, UsePhase } from "../model.ts";
 import { ValueError } from "../values/value.ts";
 import { holdsTrue } from "./conditions.ts";

@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { block, fact } from "../../support/project.ts";
+import { block, fact, packageRoot } from "../../support/project.ts";
 import { workflowFile } from "../../support/scripted.ts";
 import { CART, consumer, FIXED } from "./consumer.ts";
 
@@ -41,7 +41,9 @@ test("harness-kit/verify loads the verifier alone", async () => {
   expect((await project.exec("node", [join(app, "main.js")])).stdout).toBe("PASS");
   const files = readFileSync(log, "utf8").match(/^file:.*/gm);
   const bundled = files.map((url) => readFileSync(new URL(url), "utf8")).join("\n");
-  expect(new Set(bundled.match(/(?<=^\/\/ src\/)\w+/gm))).toEqual(new Set(["verify"]));
+  expect(new Set(bundled.match(/(?<=^\/\/ src\/)\w+/gm))).toEqual(
+    new Set(["verify", "process", "paths", "text"]),
+  );
   expect(bundled).not.toMatch(/^\/\/ .*node_modules\/(zod|execa|yaml|ink|liquidjs)\//m);
 });
 
@@ -215,4 +217,24 @@ test("a conversation goes on when it is opened again, and takes no message once 
 
   expect(prompts[1]).toMatch(/plum[^]*Which word\?/);
   expect(late).toBe("UsageError: The conversation chat is closed.");
+});
+
+test("a run that is refused, on starting or on reopening, leaves no workspace open to stop prune", async () => {
+  const { evaluate } = consumer();
+  const result = await evaluate(`
+    const { globSync } = await import(${JSON.stringify(join(packageRoot, "node_modules/fast-glob/out/index.js"))}).then((glob) => glob.default);
+    const refusals = [];
+    let id;
+    const busy = async (turn) => {
+      refusals.push(await thrown(kit.resumeRun(id)));
+      refusals.push(await thrown(kit.runJob("Too.", { write: ["src"], executor: "fixes", executors: { fixes } })));
+      return fixes(turn);
+    };
+    await kit.runJob("Fix it.", { write: ["src"], executor: "busy", executors: { busy }, onEvent: (event) => (id ??= event.run) });
+    return { refusals, open: globSync("snapshots/*/sessions/*/lock", { cwd: process.env.HARNESS_HOME }) };`);
+
+  expect(result).toEqual({
+    refusals: [expect.stringMatching(/^UsageError/), expect.stringMatching(/^UsageError/)],
+    open: [],
+  });
 });

@@ -1,6 +1,6 @@
 // Every slash command, and what becomes of a line that is sent.
-import { UsageError } from "../../../verify/usage-error.ts";
-import { suggest } from "../../../workflow/load/nearest.ts";
+import { suggest } from "../../../text/nearest.ts";
+import { UsageError } from "../../../text/usage-error.ts";
 import { parseArguments } from "../arguments.ts";
 import type { Repl, Result } from "../repl.ts";
 import type { Command } from "./command.ts";

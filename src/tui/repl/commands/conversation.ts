@@ -1,6 +1,7 @@
 // The commands about the conversation itself.
-import { count, formatUsage } from "../../../journal/format.ts";
-import { UsageError } from "../../../verify/usage-error.ts";
+import { formatUsage } from "../../../journal/words/usage.ts";
+import { count } from "../../../text/format.ts";
+import { UsageError } from "../../../text/usage-error.ts";
 import type { Repl } from "../repl.ts";
 import type { Command } from "./command.ts";
 
@@ -15,7 +16,7 @@ export const conversationCommands: Command[] = [
     summary: "show or change the model",
     grammar: { names: 1 },
     run(repl, { names: [model] }) {
-      if (model !== undefined) repl.desk.choose({ model: model === "default" ? undefined : model });
+      if (model !== undefined) repl.state.choose({ model: model === "default" ? undefined : model });
       return sayWho(repl);
     },
   },
@@ -25,7 +26,7 @@ export const conversationCommands: Command[] = [
     summary: "show or change who answers",
     grammar: { names: 1 },
     run(repl, { names: [executor] }) {
-      if (executor !== undefined) repl.desk.choose({ executor });
+      if (executor !== undefined) repl.state.choose({ executor });
       return sayWho(repl);
     },
   },
@@ -33,7 +34,7 @@ export const conversationCommands: Command[] = [
     name: "cost",
     summary: "show the tokens and money spent",
     run(repl) {
-      const { conversation, runs } = repl.desk;
+      const { conversation, runs } = repl.state;
       const { context } = repl.status;
       const rows = [...(conversation ? [conversation.ledger] : []), ...runs.values()].map(
         ({ start, spend }): [string, string] => [
@@ -52,7 +53,7 @@ export const conversationCommands: Command[] = [
     name: "compact",
     summary: "replace the model's history with a summary",
     async run(repl, _args, signal) {
-      const result = await repl.desk.conversation?.compact(signal);
+      const result = await repl.state.conversation?.compact(signal);
       if (result && !result.ok) throw new UsageError(result.message);
       if (!result?.compacted) repl.printer.say("There is nothing to compact.");
     },
@@ -61,8 +62,8 @@ export const conversationCommands: Command[] = [
     name: "clear",
     summary: "begin a new conversation",
     async run(repl) {
-      const left = repl.desk.conversation?.id;
-      await repl.desk.turnTo(undefined);
+      const left = repl.state.conversation?.id;
+      await repl.state.turnTo(undefined);
       repl.replay();
       await repl.lookForExecutor();
       repl.printer.say(`This is a new conversation.${left ? ` To go back: /resume ${left}` : ""}`);

@@ -1,29 +1,29 @@
 // The commands about what has become of the files.
 import { join } from "node:path";
-import { count } from "../../../journal/format.ts";
-import { describeClaim, type Line } from "../../../journal/lines.ts";
+import { describeClaim, type Line } from "../../../journal/words/lines.ts";
+import { packageRoot } from "../../../paths/package-root.ts";
 import { runProcess } from "../../../process/run.ts";
-import { diffOfRun } from "../../../runtime/diff.ts";
-import { findRun } from "../../../runtime/find-run.ts";
-import { packageRoot } from "../../../runtime/package-root.ts";
-import { recheck } from "../../../runtime/recheck.ts";
+import { recheck } from "../../../runtime/chat/recheck.ts";
+import { diffOfRun } from "../../../runtime/records/diff.ts";
+import { findRun } from "../../../runtime/records/find-run.ts";
+import { count } from "../../../text/format.ts";
+import { printable } from "../../../text/text.ts";
+import { UsageError } from "../../../text/usage-error.ts";
 import { citedPlace } from "../../../verify/report/feedback.ts";
-import { printable } from "../../../verify/text.ts";
-import { UsageError } from "../../../verify/usage-error.ts";
 import { colourDiff } from "../../diff.ts";
 import type { Repl, Result } from "../repl.ts";
 import type { Command } from "./command.ts";
 
 async function verifyDocuments(repl: Repl, args: string[], signal: AbortSignal): Promise<Result> {
   const command = [process.execPath, join(packageRoot(), "bin/harness-verify.js"), ...args];
-  const { code, output } = await runProcess({ command, cwd: repl.desk.root, signal });
+  const { code, output } = await runProcess({ command, cwd: repl.state.root, signal });
   if (code === 2) throw new UsageError(output);
   repl.printer.show(printable(output));
   return code === 0 ? "accepted" : "failed";
 }
 
 async function verifyAgain(repl: Repl): Promise<Result> {
-  const checks = await recheck(repl.desk.root, repl.desk.facts());
+  const checks = await recheck(repl.state.root, repl.state.facts());
   if (checks.length === 0) {
     throw new UsageError("No fact has been stated yet. /verify FILE checks a document.");
   }
@@ -58,8 +58,8 @@ export const fileCommands: Command[] = [
     summary: "show what has been changed from here",
     grammar: { names: 1 },
     async run(repl, { names: [run] }) {
-      const { desk, surface } = repl;
-      const patch = await (run === undefined ? desk.diff() : diffOfRun(findRun(run, desk.root), {}));
+      const { state, surface } = repl;
+      const patch = await (run === undefined ? state.diff() : diffOfRun(findRun(run, state.root), {}));
       if (patch === "") repl.printer.say("No changes.");
       else repl.printer.note(colourDiff(patch, surface.paint));
     },
@@ -70,7 +70,7 @@ export const fileCommands: Command[] = [
     summary: "take back the last turn or run that changed files",
     grammar: { names: 1 },
     async run(repl, { names: [run] }, signal) {
-      const undone = await repl.desk.undo(run, repl.runHost(signal).host);
+      const undone = await repl.state.undo(run, repl.runHost(signal).host);
       if ("refused" in undone) {
         repl.printer.say(undone.refused);
         return "failed";

@@ -1,9 +1,9 @@
-import { findRun } from "../../../runtime/find-run.ts";
-import { resumable } from "../../../runtime/resumable.ts";
-import { resumeRun } from "../../../runtime/resume.ts";
-import { oneLine } from "../../../verify/text.ts";
-import { UsageError } from "../../../verify/usage-error.ts";
-import type { Decision } from "../../../workflow/live/pauses.ts";
+import { findRun } from "../../../runtime/records/find-run.ts";
+import { resumable } from "../../../runtime/records/resumable.ts";
+import { resumeRun } from "../../../runtime/run/resume.ts";
+import { oneLine } from "../../../text/text.ts";
+import { UsageError } from "../../../text/usage-error.ts";
+import type { Decision } from "../../../workflow/live/person.ts";
 import type { Arguments } from "../arguments.ts";
 import type { Repl } from "../repl.ts";
 import type { Command } from "./command.ts";
@@ -21,8 +21,8 @@ function decisionOf(options: Arguments["options"]): Decision | undefined {
 
 /** Offers a choice where there is someone to ask, and otherwise a list. */
 async function pick(repl: Repl, signal: AbortSignal): Promise<string | undefined> {
-  const choices = resumable(repl.desk.root)
-    .filter(({ id }) => id !== repl.desk.conversation?.id)
+  const choices = resumable(repl.state.root)
+    .filter(({ id }) => id !== repl.state.conversation?.id)
     .map(({ id, about }) => ({ value: id, text: id, note: oneLine(about) }));
   if (choices.length === 0) repl.printer.say("There is no other conversation here, and no unfinished run.");
   else if (repl.surface.ask) return repl.surface.ask({ title: "Resume which?", choices }, signal);
@@ -39,7 +39,7 @@ export const resumeCommand: Command = {
     const decision = decisionOf(options);
     const reference = names[0] ?? (await pick(repl, signal));
     if (reference === undefined) return undefined;
-    const entry = findRun(reference, repl.desk.root);
+    const entry = findRun(reference, repl.state.root);
     if (entry.start.kind !== "conversation") {
       const resumption = {
         decision,
@@ -52,7 +52,7 @@ export const resumeCommand: Command = {
     if (Object.keys(options).length > 0) {
       throw new UsageError(`${entry.id} is a conversation, and takes no options.`);
     }
-    await repl.desk.turnTo(entry.id);
+    await repl.state.turnTo(entry.id);
     repl.replay();
     await repl.lookForExecutor();
     repl.printer.say(`Resumed the conversation ${entry.id}.`);

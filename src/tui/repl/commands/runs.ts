@@ -1,13 +1,13 @@
 // The commands that start runs. Each has a journal of its own, as it would at the command line.
-import type { RunSummary } from "../../../journal/summary.ts";
-import { inputsOf } from "../../../runtime/assignments.ts";
-import { rehearse } from "../../../runtime/dry-run.ts";
-import type { Host } from "../../../runtime/host.ts";
-import { type Plan, planDispatch, planWorkflow } from "../../../runtime/plan.ts";
-import { overlaid, type RunOptions, startRun } from "../../../runtime/run.ts";
-import { namedWorkflows } from "../../../runtime/workflows.ts";
-import { oneLine, printable } from "../../../verify/text.ts";
-import { UsageError } from "../../../verify/usage-error.ts";
+import type { RunSummary } from "../../../journal/folds/summary.ts";
+import { namedWorkflows } from "../../../runtime/config/workflows.ts";
+import { inputsOf } from "../../../runtime/plan/assignments.ts";
+import type { Host } from "../../../runtime/plan/host.ts";
+import { type Plan, planDispatch, planWorkflow } from "../../../runtime/plan/plan.ts";
+import { rehearse } from "../../../runtime/run/dry-run.ts";
+import { overlaid, type RunOptions, startRun } from "../../../runtime/run/run.ts";
+import { oneLine, printable } from "../../../text/text.ts";
+import { UsageError } from "../../../text/usage-error.ts";
 import { formatDryRun } from "../../../workflow/plan/format.ts";
 import { closingText, failureText, resultText } from "../../closing.ts";
 import type { Arguments } from "../arguments.ts";
@@ -19,8 +19,8 @@ const INPUTS = ["-i", "--input", ...CHOICES];
 /** The start of a next step that the REPL can take. It has no pipes, and its `/resume` takes no budget. */
 const OWN_COMMAND = /harness-agent (?=(?:resume|diff|undo) (?!.*(?:--budget|\|)))/g;
 
-function runOptions({ desk }: Repl, { options }: Arguments): RunOptions {
-  const { overrides = {}, budget } = desk.runOptions;
+function runOptions({ state }: Repl, { options }: Arguments): RunOptions {
+  const { overrides = {}, budget } = state.runOptions;
   const [executor, model] = CHOICES.map((name) => options[name]?.at(-1));
   const kept = executor === undefined ? overrides : { ...overrides, model: undefined };
   return {
@@ -41,7 +41,7 @@ export async function watch(
   const ledger = reported();
   if (!ledger) repl.printer.say(`Run ${summary.run} was accepted already.`);
   else {
-    repl.desk.keep(ledger);
+    repl.state.keep(ledger);
     repl.transcript.say(summary.status === "accepted" ? resultText(summary) : failureText(summary, true));
     repl.surface.print(closingText(summary, ledger, repl.surface.paint).replace(OWN_COMMAND, "/"));
   }
@@ -55,7 +55,7 @@ async function planOf(repl: Repl, { names: [name], text, options }: Arguments): 
     ...(options["--input"] ?? []),
     ...(text ? [`task=${text}`] : []),
   ];
-  const plan = await planWorkflow(name, inputsOf(assignments), { workspace: repl.desk.root });
+  const plan = await planWorkflow(name, inputsOf(assignments), { workspace: repl.state.root });
   for (const warning of plan.warnings) repl.printer.say(warning);
   return plan;
 }
@@ -98,7 +98,7 @@ export const runCommands: Command[] = [
         throw new UsageError("--retries takes a whole number from 0 to 20.");
       }
       const job = { prompt: args.text, write, checks, allow, retries: retries ? Number(retries) : undefined };
-      const plan = planDispatch(job, { workspace: repl.desk.root });
+      const plan = planDispatch(job, { workspace: repl.state.root });
       return watch(repl, signal, (host) => startRun(plan, runOptions(repl, args), host));
     },
   },
@@ -106,7 +106,7 @@ export const runCommands: Command[] = [
     name: "workflows",
     summary: "list the workflows",
     async run(repl) {
-      const workflows = await namedWorkflows(repl.desk.root);
+      const workflows = await namedWorkflows(repl.state.root);
       repl.printer.define(
         workflows.map(({ name, loaded }) => [
           oneLine(name),

@@ -1,7 +1,7 @@
 // The checks of CEL's functions and macros.
 import type { ASTNode } from "@marcbachmann/cel-js";
+import { quote, suggest } from "../../../text/nearest.ts";
 import { FUNCTIONS, MACROS, sourceOf } from "../../values/cel.ts";
-import { quote, suggest } from "../nearest.ts";
 import type { Reach } from "./reach.ts";
 import { ANY, BOOLEAN, hintOf, listShape, type Shape, STRING } from "./shape.ts";
 

@@ -2,10 +2,10 @@
 import { basename } from "node:path";
 import type { CommandSource, Input } from "../../model.ts";
 import { isComputed } from "../../values/template.ts";
-import { checkTemplate } from "./template.ts";
-import type { Place } from "../place.ts";
-import type { Reach } from "./reach.ts";
 import { wholeInput } from "../read/reading.ts";
+import type { YamlPosition } from "../yaml-position.ts";
+import type { Reach } from "./reach.ts";
+import { checkTemplate } from "./template.ts";
 
 const SHELLS = /^(sh|bash|dash|zsh|ksh|ash|fish)$/;
 /** The start of a reference, in an output or in a tag. */
@@ -15,7 +15,7 @@ const REFERENCE =
 /** `ways` names the keys, beside the list form, that can carry a value to this command. */
 export function checkCommand(
   command: CommandSource,
-  place: Place,
+  place: YamlPosition,
   { reach, inputs, ways }: { reach: Reach; inputs: Record<string, Input>; ways: ("env" | "stdin")[] },
 ): void {
   const isCommandInput = (name: string | undefined): boolean => inputs[name ?? ""]?.type === "command";

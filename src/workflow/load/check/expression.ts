@@ -1,7 +1,7 @@
 import type { ASTNode, ParseError } from "@marcbachmann/cel-js";
 import type { Expression } from "../../model.ts";
 import { celMessage, parseExpression, sourceOf } from "../../values/cel.ts";
-import type { Place } from "../place.ts";
+import type { YamlPosition } from "../yaml-position.ts";
 import { type Checking, shapeOfCall } from "./calls.ts";
 import type { Reach } from "./reach.ts";
 import {
@@ -20,7 +20,7 @@ import {
 export function checkExpression(
   text: Expression,
   wanted: "boolean" | "list",
-  place: Place,
+  place: YamlPosition,
   reach: Reach,
 ): Shape {
   const report = (message: string, offset: number): Shape => {

@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
 import picomatch from "picomatch";
+import { quote, suggest } from "../../../text/nearest.ts";
 import type { CommandSource, JobPhase } from "../../model.ts";
 import { isComputed } from "../../values/template.ts";
-import { quote, suggest } from "../nearest.ts";
-import type { Place } from "../place.ts";
 import type { Origin } from "../read/reading.ts";
 import { exists, neighbours } from "../sources.ts";
+import type { YamlPosition } from "../yaml-position.ts";
 import { checkCommand } from "./command.ts";
 import { checkExpression } from "./expression.ts";
 import { checkSnapshot, checkValue, checkWrite, type Surroundings } from "./keys.ts";
@@ -30,7 +30,7 @@ export function checkJob(job: JobPhase, origin: Origin, around: Surroundings): v
   // A literal is a git revision.
   if (job.base !== undefined && isComputed(job.base)) checkSnapshot(job.base, origin.at("base"), reach);
 
-  const command = (source: CommandSource, place: Place, ways: "env"[]): void =>
+  const command = (source: CommandSource, place: YamlPosition, ways: "env"[]): void =>
     checkCommand(source, place, { ...around, ways });
   for (const [index, check] of job.checks.entries()) {
     const place = origin.at("checks").at(index);

@@ -1,9 +1,9 @@
 // Checks of the keys that several kinds of phase share.
 import { isAbsolute } from "node:path";
+import { quote } from "../../../text/nearest.ts";
 import type { Input, Json, Template } from "../../model.ts";
 import { isComputed } from "../../values/template.ts";
-import { quote } from "../nearest.ts";
-import type { Place } from "../place.ts";
+import type { YamlPosition } from "../yaml-position.ts";
 import type { Reach } from "./reach.ts";
 import { checkTemplate } from "./template.ts";
 
@@ -18,14 +18,14 @@ export interface Surroundings {
   untouched: string | undefined;
 }
 
-export function checkValue(value: Json | undefined, place: Place, reach: Reach): void {
+export function checkValue(value: Json | undefined, place: YamlPosition, reach: Reach): void {
   if (typeof value === "string") checkTemplate(value, place, reach);
   else if (typeof value === "object" && value !== null) {
     for (const [key, part] of Object.entries(value)) checkValue(part, place.at(key), reach);
   }
 }
 
-export function checkWrite(globs: Template[], list: Place, reach: Reach): void {
+export function checkWrite(globs: Template[], list: YamlPosition, reach: Reach): void {
   const bounded = reach.groups.some((group) => group.write?.every((glob) => !isComputed(glob)));
   for (const [index, glob] of globs.entries()) {
     const place = list.at(index);
@@ -44,7 +44,7 @@ export function checkWrite(globs: Template[], list: Place, reach: Reach): void {
   }
 }
 
-export function checkSnapshot(template: Template, place: Place, reach: Reach): void {
+export function checkSnapshot(template: Template, place: YamlPosition, reach: Reach): void {
   if (template === "") return;
   const shape = checkTemplate(template, place, reach);
   if (!isComputed(template) || (shape.kind !== "any" && shape.kind !== "string")) {

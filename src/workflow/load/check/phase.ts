@@ -2,8 +2,8 @@
 import type { Json, Phase, Template, UsePhase } from "../../model.ts";
 import { isComputed } from "../../values/template.ts";
 import { convertInput, unknownInput } from "../inputs.ts";
-import type { Place } from "../place.ts";
 import { type Origin, wholeInput } from "../read/reading.ts";
+import type { YamlPosition } from "../yaml-position.ts";
 import { checkCommand } from "./command.ts";
 import { checkJob } from "./job.ts";
 import { checkSnapshot, checkValue, checkWrite, type Surroundings } from "./keys.ts";
@@ -42,7 +42,7 @@ export function checkPhase(phase: Phase, origin: Origin, around: Surroundings): 
   }
 }
 
-function checkCommit(phase: Phase, place: Place, reach: Reach): void {
+function checkCommit(phase: Phase, place: YamlPosition, reach: Reach): void {
   const parallel = reach.groups.find((group) => group.parallel !== undefined);
   if (parallel && commits(phase, new Set())) {
     place.error(
@@ -59,7 +59,7 @@ function commits(phase: Phase, seen: Set<Phase[]>): boolean {
   return inner.some((part) => commits(part, seen));
 }
 
-function checkCount(count: number | true | Template | undefined, place: Place, reach: Reach): void {
+function checkCount(count: number | true | Template | undefined, place: YamlPosition, reach: Reach): void {
   const shape = typeof count === "string" ? checkTemplate(count, place, reach) : undefined;
   if (shape?.kind === "list" || shape?.kind === "map") {
     place.error(`this is a ${shape.kind}, where a number is needed`);

@@ -1,8 +1,8 @@
 // Which names a template or an expression can read at one point in a workflow.
+import { quote, suggest } from "../../../text/nearest.ts";
 import type { GroupPhase, Phase, Workflow } from "../../model.ts";
-import { quote, suggest } from "../nearest.ts";
 import type { PhaseShapes } from "./phase-shapes.ts";
-import { ANY, listShape, type MapShape, mapShape, type Shape, STRING } from "./shape.ts";
+import { ANY, listShape, mapShape, type MapShape, type Shape, STRING } from "./shape.ts";
 
 const LOOP_KEYS = new Map([
   ["round", "repeat"],

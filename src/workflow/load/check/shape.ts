@@ -1,6 +1,6 @@
 // What validation knows about a value before any run. Every shape also allows null.
 import type { OutputType } from "../../../job/output-type.ts";
-import { quote, suggest } from "../nearest.ts";
+import { quote, suggest } from "../../../text/nearest.ts";
 
 export type Shape =
   | { kind: "any" | "number" | "boolean" }

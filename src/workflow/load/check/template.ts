@@ -11,11 +11,11 @@ import {
   TypeGuards,
   Value,
 } from "liquidjs";
+import { quote, suggest } from "../../../text/nearest.ts";
 import type { Template } from "../../model.ts";
 import { liquid } from "../../values/liquid.ts";
 import { isComputed, liquidMessage } from "../../values/template.ts";
-import { quote, suggest } from "../nearest.ts";
-import type { Place } from "../place.ts";
+import type { YamlPosition } from "../yaml-position.ts";
 import { ANY, type MapShape, NUMBER, type Shape, stepInto, STRING, wordProblem } from "./shape.ts";
 
 const MAX_TAGS = 5000;
@@ -34,7 +34,7 @@ interface Checking {
 }
 
 /** Reports what is wrong with a template, and gives the shape of its value. */
-export function checkTemplate(text: Template, place: Place, names: MapShape): Shape {
+export function checkTemplate(text: Template, place: YamlPosition, names: MapShape): Shape {
   if (!isComputed(text)) return STRING;
   // Liquid's parser slows down sharply on far more than this.
   if (text.split(/\{[{%]/, MAX_TAGS + 2).length > MAX_TAGS + 1) {

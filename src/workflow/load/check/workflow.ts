@@ -1,13 +1,13 @@
 // Walks a workflow in the order it would run, checking each reference against what exists by then.
+import { quote } from "../../../text/nearest.ts";
 import type { GroupPhase, Phase, Workflow } from "../../model.ts";
+import type { Origin } from "../read/reading.ts";
+import { BUILT_IN_EXECUTORS } from "../schema.ts";
 import { checkExpression } from "./expression.ts";
 import type { Surroundings } from "./keys.ts";
-import { checkPhase } from "./phase.ts";
-import { quote } from "../nearest.ts";
 import { lasting, PhaseShapes } from "./phase-shapes.ts";
+import { checkPhase } from "./phase.ts";
 import { Reach } from "./reach.ts";
-import { BUILT_IN_EXECUTORS } from "../schema.ts";
-import type { Origin } from "../read/reading.ts";
 import { ANY } from "./shape.ts";
 
 const RESERVED = new Set(

@@ -1,13 +1,13 @@
 import { dirname, resolve } from "node:path";
 import type * as z from "zod";
+import { quote, suggest } from "../../../text/nearest.ts";
 import type { JobPhase, Json } from "../../model.ts";
-import { earlierScope, type Translated } from "./earlier-spellings.ts";
-import { quote, suggest } from "../nearest.ts";
-import { readOutputType } from "./output-type.ts";
-import { Place, SourceFile } from "../place.ts";
-import { listOf, type Origin, readCommand, readEnv, type Reading } from "./reading.ts";
 import type { phaseSchemas } from "../schema.ts";
 import { neighbours } from "../sources.ts";
+import { SourceFile, YamlPosition } from "../yaml-position.ts";
+import { originalScope, type Translated } from "./original-format.ts";
+import { readOutputType } from "./output-type.ts";
+import { listOf, type Origin, readCommand, readEnv, type Reading } from "./reading.ts";
 
 const DEFAULT_RETRIES = 2;
 const DEFAULT_TIMEOUT_MS = 2 * 60 * 60 * 1000;
@@ -17,7 +17,7 @@ const DEFAULT_STALL_MS = 10 * 60 * 1000;
 export interface JobKeys {
   valid: Partial<z.output<typeof phaseSchemas.job>>;
   translated: Translated;
-  place: Place;
+  place: YamlPosition;
 }
 
 type Job = Omit<JobPhase, "name" | "continueOnFailure" | "humanConfirm">;
@@ -26,7 +26,7 @@ export function readJob(own: JobKeys, defaults: JobKeys, reading: Reading): { jo
   const keys = { ...defaults.valid, ...own.valid };
   const evidence = { ...defaults.valid.evidence, ...own.valid.evidence };
   const prompt = readPrompt(own, reading);
-  const at = (key: string): Place => {
+  const at = (key: string): YamlPosition => {
     if (key === "prompt") return prompt.place;
     if (key === "cite" || key === "absent") {
       return (own.valid.evidence?.[key] ? own : defaults).place.at("evidence").at(key);
@@ -35,7 +35,7 @@ export function readJob(own: JobKeys, defaults: JobKeys, reading: Reading): { jo
   };
 
   const output = keys.output === undefined ? undefined : readOutputType(keys.output, at("output"));
-  const earlier = own.translated.earlierJob || (defaults.translated.earlierJob && !own.valid.executor);
+  const original = own.translated.originalJob || (defaults.translated.originalJob && !own.valid.executor);
   const agent = (defaults.valid.agent ?? own.valid.agent) && { ...defaults.valid.agent, ...own.valid.agent };
   const job: Job = {
     kind: "job",
@@ -47,7 +47,7 @@ export function readJob(own: JobKeys, defaults: JobKeys, reading: Reading): { jo
     maxTurns: keys.maxTurns,
     contextFiles: listOf(keys.contextFiles),
     constraints: listOf(keys.constraints),
-    write: earlier && !keys.write ? earlierScope(keys.name ?? "this job", at("name")) : listOf(keys.write),
+    write: original && !keys.write ? originalScope(keys.name ?? "this job", at("name")) : listOf(keys.write),
     allow: listOf(keys.allow),
     network: keys.network ?? false,
     checks: readChecks(keys.checks, at("checks")),
@@ -83,7 +83,7 @@ export function readJob(own: JobKeys, defaults: JobKeys, reading: Reading): { jo
   return { job, origin: { at, opaque: !output && declared.output !== undefined } };
 }
 
-function readPrompt({ valid, place }: JobKeys, reading: Reading): { text: string; place: Place } {
+function readPrompt({ valid, place }: JobKeys, reading: Reading): { text: string; place: YamlPosition } {
   const { prompt, promptFile } = valid;
   if (promptFile === undefined) return { text: prompt ?? "", place: place.at("prompt") };
   if (prompt !== undefined) place.at("promptFile").key.error("a job has prompt or promptFile, not both");
@@ -99,10 +99,10 @@ function readPrompt({ valid, place }: JobKeys, reading: Reading): { text: string
     return { text: "", place };
   }
   if (result.text.trim() === "") place.at("promptFile").error(`${quote(promptFile)} is empty`);
-  return { text: result.text, place: new Place(new SourceFile(file, result.text, reading.findings)) };
+  return { text: result.text, place: new YamlPosition(new SourceFile(file, result.text, reading.findings)) };
 }
 
-function readChecks(checks: JobKeys["valid"]["checks"], list: Place): JobPhase["checks"] {
+function readChecks(checks: JobKeys["valid"]["checks"], list: YamlPosition): JobPhase["checks"] {
   return listOf(checks).map((check, index) => {
     const place = list.at(index);
     if (typeof check !== "object" || Array.isArray(check)) {

@@ -1,7 +1,7 @@
+import { nearest, quote, suggest } from "../../../text/nearest.ts";
 import type { Phase } from "../../model.ts";
-import { nearest, quote, suggest } from "../nearest.ts";
-import type { Place } from "../place.ts";
 import { phaseSchemas } from "../schema.ts";
+import type { YamlPosition } from "../yaml-position.ts";
 
 type Kind = Phase["kind"];
 
@@ -22,7 +22,7 @@ const article = (kind: string): string =>
   kind === "job" || kind === "group" ? `a ${kind}` : `${kind === "ask" ? "an" : "a"} ${kind} phase`;
 
 /** The kind that a phase's first such key gives it. Without one, the fault is reported. */
-export function kindOf(keys: Record<string, unknown>, place: Place): Kind | undefined {
+export function kindOf(keys: Record<string, unknown>, place: YamlPosition): Kind | undefined {
   const key = Object.keys(keys).find((name) => KINDS.has(name));
   if (key !== undefined) {
     if (keys[key] === null && KINDS.get(key) === "job") place.at(key).error(`${key} must not be empty`);

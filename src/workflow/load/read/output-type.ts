@@ -1,13 +1,13 @@
 import type { OutputType } from "../../../job/output-type.ts";
+import { nearest, quote } from "../../../text/nearest.ts";
 import { isMap } from "../../values/value.ts";
-import { nearest, quote } from "../nearest.ts";
-import type { Place } from "../place.ts";
+import type { YamlPosition } from "../yaml-position.ts";
 
 const BASIC = ["string", "number", "boolean", "fact"] as const;
 const FORMS = "a type is string, number, boolean, fact, a | b, [T] or a map";
 
 /** Reads a job's `output`. Undefined when some part of it is wrong. */
-export function readOutputType(value: unknown, place: Place): OutputType | undefined {
+export function readOutputType(value: unknown, place: YamlPosition): OutputType | undefined {
   if (typeof value === "string") return readWord(value.trim(), place);
   if (Array.isArray(value)) {
     if (value.length !== 1) {
@@ -30,7 +30,7 @@ export function readOutputType(value: unknown, place: Place): OutputType | undef
   return fields.length === Object.keys(value).length ? { kind: "map", fields } : undefined;
 }
 
-function readWord(text: string, place: Place): OutputType | undefined {
+function readWord(text: string, place: YamlPosition): OutputType | undefined {
   const basic = BASIC.find((kind) => kind === text);
   if (basic) return { kind: basic };
   if (text.includes("|")) {
@@ -50,7 +50,7 @@ function readWord(text: string, place: Place): OutputType | undefined {
   return refuse(place, `unknown type ${quote(text)}; ${best ? `did you mean ${quote(best)}?` : FORMS}`);
 }
 
-function refuse(place: Place, message: string): undefined {
+function refuse(place: YamlPosition, message: string): undefined {
   place.error(message);
   return undefined;
 }

@@ -2,12 +2,12 @@ import type * as z from "zod";
 import type { GroupPhase, Json, Phase } from "../../model.ts";
 import { isMap } from "../../values/value.ts";
 import { conform } from "../conform.ts";
-import { translate } from "./earlier-spellings.ts";
-import type { Place } from "../place.ts";
-import { kindOf, misplaced } from "./kind.ts";
-import { type JobKeys, readJob } from "./job.ts";
-import { listOf, type Origin, readCommand, readEnv, type Reading, readWords } from "./reading.ts";
 import { commonSchema, phaseSchemas } from "../schema.ts";
+import type { YamlPosition } from "../yaml-position.ts";
+import { type JobKeys, readJob } from "./job.ts";
+import { kindOf, misplaced } from "./kind.ts";
+import { translate } from "./original-format.ts";
+import { listOf, type Origin, readCommand, readEnv, type Reading, readWords } from "./reading.ts";
 import { findScript } from "./script.ts";
 
 export interface Defaults extends JobKeys {
@@ -17,7 +17,7 @@ export interface Defaults extends JobKeys {
 /** Reads a list of phases. A faulty one is reported and still stands in its place, to keep its name. */
 export function readPhases(
   values: unknown[] | undefined,
-  place: Place,
+  place: YamlPosition,
   defaults: Defaults,
   reading: Reading,
 ): Phase[] {
@@ -30,7 +30,7 @@ export function readPhases(
 
 function readPhase(
   written: Record<string, unknown>,
-  place: Place,
+  place: YamlPosition,
   defaults: Defaults,
   reading: Reading,
 ): Phase {
@@ -117,7 +117,7 @@ function readPhase(
 function readControl(
   { write, repeat, forEach, parallel }: Partial<z.output<typeof phaseSchemas.group>>,
   written: Record<string, unknown>,
-  place: Place,
+  place: YamlPosition,
 ): Pick<GroupPhase, "write" | "repeat" | "forEach" | "parallel"> {
   if (written.repeat && written.forEach) {
     place.at("forEach").key.error("a group has repeat or forEach, not both; put one group inside another");

@@ -1,11 +1,11 @@
 import type { CommandSource, Phase, Template, Workflow } from "../../model.ts";
 import type { Findings } from "../diagnostic.ts";
-import type { Place } from "../place.ts";
 import type { SourceReader } from "../sources.ts";
+import type { YamlPosition } from "../yaml-position.ts";
 
 /** Where a phase's keys were written, for the checks that need the whole file to be read first. */
 export interface Origin {
-  at(key: string): Place;
+  at(key: string): YamlPosition;
   /** Its results are not known, because of an error that has been reported. */
   opaque?: boolean;
 }
@@ -18,7 +18,7 @@ export interface Reading {
   executors: readonly string[];
   origins: Map<Phase, Origin>;
   /** Loads another workflow, or reports at `place` why it cannot. */
-  use(reference: string, place: Place): Workflow | undefined;
+  use(reference: string, place: YamlPosition): Workflow | undefined;
 }
 
 type Scalar = string | number | boolean;
@@ -27,11 +27,14 @@ export function listOf<T>(value: T | T[] | undefined): T[] {
   return value === undefined ? [] : Array.isArray(value) ? value : [value];
 }
 
-export function readWords(values: Scalar[] | undefined, place: Place): Template[] {
+export function readWords(values: Scalar[] | undefined, place: YamlPosition): Template[] {
   return (values ?? []).map((value, index) => place.at(index).spelling(value));
 }
 
-export function readEnv(env: Record<string, Scalar> | undefined, place: Place): Record<string, Template> {
+export function readEnv(
+  env: Record<string, Scalar> | undefined,
+  place: YamlPosition,
+): Record<string, Template> {
   return Object.fromEntries(
     Object.entries(env ?? {}).map(([name, value]) => [name, place.at(name).spelling(value)]),
   );
@@ -43,7 +46,7 @@ export function wholeInput(text: string): string | undefined {
   return match?.[1] ?? match?.[2];
 }
 
-export function readCommand(value: Scalar | Scalar[] | undefined, place: Place): CommandSource {
+export function readCommand(value: Scalar | Scalar[] | undefined, place: YamlPosition): CommandSource {
   if (Array.isArray(value)) return { argv: readWords(value, place) };
   const shell = place.spelling(value ?? "");
   const input = wholeInput(shell);

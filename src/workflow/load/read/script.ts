@@ -1,11 +1,11 @@
 import { dirname, resolve } from "node:path";
-import { quote, suggest } from "../nearest.ts";
-import type { Place } from "../place.ts";
+import { quote, suggest } from "../../../text/nearest.ts";
 import { neighbours } from "../sources.ts";
+import type { YamlPosition } from "../yaml-position.ts";
 import type { Reading } from "./reading.ts";
 
 /** The absolute path of a phase's script. One that is missing, or cannot be run, is reported. */
-export function findScript(written: string, place: Place, { file, reader }: Reading): string {
+export function findScript(written: string, place: YamlPosition, { file, reader }: Reading): string {
   const path = resolve(dirname(file), written);
   const problem = reader.has(path)
     ? scriptProblem(path)

@@ -1,17 +1,17 @@
 import { basename, extname } from "node:path";
+import { quote } from "../../../text/nearest.ts";
 import type { Input, Json, Workflow } from "../../model.ts";
 import { isMap } from "../../values/value.ts";
 import { conform } from "../conform.ts";
-import { translate } from "./earlier-spellings.ts";
 import { convertInput } from "../inputs.ts";
-import { quote } from "../nearest.ts";
-import type { Place } from "../place.ts";
+import { BUILT_IN_EXECUTORS, headSchema, inputSchema, jobSettingsSchema, phaseSchemas } from "../schema.ts";
+import type { YamlPosition } from "../yaml-position.ts";
+import { translate } from "./original-format.ts";
 import { type Defaults, readPhases } from "./phase.ts";
 import type { Reading } from "./reading.ts";
-import { BUILT_IN_EXECUTORS, headSchema, inputSchema, jobSettingsSchema, phaseSchemas } from "../schema.ts";
 
 /** One file's YAML as a workflow, with every fault of form reported. References are checked afterwards. */
-export function readWorkflow(value: Json, place: Place, outer: Reading): Workflow | undefined {
+export function readWorkflow(value: Json, place: YamlPosition, outer: Reading): Workflow | undefined {
   if (!isMap(value)) {
     place.error(
       `${value === null ? "this file is empty; " : ""}a workflow is a map with a list of phases under "phases"`,
@@ -53,7 +53,7 @@ export function readWorkflow(value: Json, place: Place, outer: Reading): Workflo
   };
 }
 
-function readDefaults(written: Record<string, unknown>, place: Place, reading: Reading): Defaults {
+function readDefaults(written: Record<string, unknown>, place: YamlPosition, reading: Reading): Defaults {
   const translated = translate(written, place, reading.executors);
   const valid = conform(jobSettingsSchema, translated.keys, place, (key) =>
     Object.hasOwn(phaseSchemas.job.shape, key)
@@ -63,7 +63,7 @@ function readDefaults(written: Record<string, unknown>, place: Place, reading: R
   return { written, translated, valid, place };
 }
 
-function readInput(name: string, written: unknown, place: Place): Input {
+function readInput(name: string, written: unknown, place: YamlPosition): Input {
   if (!/^[a-z_][\w-]*$/i.test(name)) {
     place.key.error("an input's name is a letter, then letters, digits, _ and -");
   }

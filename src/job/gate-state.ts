@@ -1,0 +1,9 @@
+import type { GateContext, Job } from "./job.ts";
+import type { Progress } from "./progress.ts";
+
+/** A job at the gate. `record` also advances `progress`. */
+export interface Gate extends GateContext {
+  job: Job;
+  progress: Progress;
+  deadline: { startedAt: number; endsAt: number };
+}

@@ -1,0 +1,206 @@
+import type { EventOf, JournalEvent } from "../events/events.ts";
+import { type Outcome, outcomeSchema } from "../events/outcome.ts";
+import type { Ending, Overrides } from "../events/run-events.ts";
+import { advanceLane, type LaneRecord, MAIN_LANE, newLane } from "./lanes.ts";
+import { Spend } from "./spend.ts";
+
+export interface PhaseRecord {
+  readonly key: string;
+  readonly kind: EventOf<"phase.started">["kind"];
+  readonly lane: string;
+  /** The files when it first began. */
+  readonly before: string;
+  /** Its own events, from which the gate takes a job up again. */
+  readonly history: JournalEvent[];
+  outcome?: Outcome | undefined;
+  /** It failed, so did the run, and the run has been resumed since. */
+  retry: boolean;
+  /** The latest question or request for approval since it began. */
+  pause?: { request: EventOf<"pause.requested">; answer?: EventOf<"pause.answered"> } | undefined;
+  /** A turn began and has not ended. In a run that is not live, the harness was killed during it. */
+  turn?: EventOf<"attempt.started"> | undefined;
+  /** The id under which it was sent to a remote worker, until it is back. */
+  away?: string | undefined;
+}
+
+export interface ItemRecord extends LaneRecord {
+  /** The files that the merge of its group led to, once it has been part of one. */
+  merged?: string | undefined;
+  conflicts?: string[] | undefined;
+  /** It conflicted, the run failed, and the run has been resumed since. */
+  retry: boolean;
+}
+
+/** Whether `key` is `outer`, or names a round, an item or a phase inside it. */
+export const isWithin = (key: string, outer: string): boolean =>
+  key === outer || key.startsWith(`${outer}/`) || key.startsWith(`${outer}#`);
+
+/** `a#1/b` lies in `a`, `a#1` and itself. */
+export const keysAround = (key: string): string[] =>
+  [...key.matchAll(/[#/]|$/g)].map(({ index }) => key.slice(0, index));
+
+/** Where a run stands: a fold over its journal, the same for a live run and one that is read back. */
+export class Ledger {
+  readonly start: EventOf<"run.started">;
+  readonly spend = new Spend();
+  /** In the order they began. */
+  readonly phases = new Map<string, PhaseRecord>();
+  readonly items = new Map<string, ItemRecord>();
+  /** Each snapshot of the run, with the `seq` up to which it holds the user's edits. */
+  readonly snapshots = new Map<string, number>();
+  overrides: Overrides;
+  budget: EventOf<"run.started">["budget"];
+  /** Absent while it runs, and after it was killed. */
+  ending: Ending | undefined;
+  undone = false;
+
+  readonly #main: LaneRecord;
+
+  constructor(events: readonly JournalEvent[]) {
+    const [start] = events;
+    if (start?.type !== "run.started") throw new Error("A ledger needs a journal that has begun.");
+    this.start = start;
+    this.overrides = start.overrides;
+    this.budget = start.budget;
+    this.#main = newLane(start.tree);
+    this.snapshots.set(start.tree, start.seq);
+    for (const event of events) this.add(event);
+  }
+
+  /** A lane that is no parallel item's shares the run's own files. */
+  lane(name: string): LaneRecord {
+    return this.items.get(name) ?? this.#main;
+  }
+
+  /** A phase and those inside it. */
+  within(key: string): PhaseRecord[] {
+    return [...this.phases.values()].filter((phase) => isWithin(phase.key, key));
+  }
+
+  add(event: JournalEvent): void {
+    this.spend.add(event);
+    switch (event.type) {
+      case "run.started":
+      case "run.recovering":
+        return;
+      case "run.resumed":
+        return this.#resume(event);
+      case "run.rewound":
+        return this.#forgetFrom(event.phase);
+      case "run.settled":
+        this.ending = event;
+        this.#main.changing = undefined;
+        return;
+      case "run.undone":
+        this.undone = true;
+        this.#main.changing = undefined;
+        return;
+      case "item.started":
+        if (this.items.has(event.item)) this.#forgetItem(event.item);
+        this.items.set(event.item, { ...newLane(event.base), retry: false });
+        return;
+      case "items.merged":
+        for (const item of event.landed) Object.assign(this.items.get(item) ?? {}, { merged: event.to });
+        for (const { item, paths } of event.conflicts) {
+          Object.assign(this.items.get(item) ?? {}, { merged: event.to, conflicts: paths });
+        }
+        return this.#advance(event);
+      case "phase.started": {
+        const { key, kind, before, lane = MAIN_LANE } = event;
+        if (!this.phases.has(key)) {
+          this.phases.set(key, { key, kind, lane, before, history: [], retry: false });
+        }
+        return this.#advance(event);
+      }
+      default:
+        return this.#advance(event);
+    }
+  }
+
+  #advance(event: JournalEvent & { key: string }): void {
+    const phase = this.phases.get(event.key);
+    const lane = this.lane(
+      event.type === "files.edited" ? (event.lane ?? MAIN_LANE) : (phase?.lane ?? MAIN_LANE),
+    );
+    const ofRemoteCopy = phase?.away !== undefined && !["files.edited", "job.returned"].includes(event.type);
+    if (!ofRemoteCopy) advanceLane(lane, event, phase?.turn?.canWrite === false);
+    if (lane === this.#main) this.snapshots.set(lane.tree, event.seq);
+    else if (!this.snapshots.has(lane.tree)) {
+      this.snapshots.set(lane.tree, this.snapshots.get(lane.base) ?? 0);
+    }
+    const before = event.type === "job.started" || event.type === "phase.settled" ? event.before : undefined;
+    if (before && !this.snapshots.has(before)) this.snapshots.set(before, event.seq);
+    if (phase) advancePhase(phase, event);
+  }
+
+  #resume(event: EventOf<"run.resumed">): void {
+    this.overrides = event.overrides;
+    this.budget = event.budget;
+    if (this.ending?.status === "failed") {
+      for (const phase of this.phases.values()) phase.retry = phase.outcome?.status === "failed";
+      for (const item of this.items.values()) item.retry = item.conflicts !== undefined;
+    }
+    this.ending = undefined;
+    // Only a conversation goes on after an undo, and its later turns can be undone in their turn.
+    this.undone = false;
+  }
+
+  #forgetItem(item: string): void {
+    for (const records of [this.phases, this.items]) {
+      for (const key of records.keys()) if (isWithin(key, item)) records.delete(key);
+    }
+  }
+
+  /** Forgets a phase and everything that began after it, and reopens the groups around them. */
+  #forgetFrom(from: string): void {
+    const keys = [...this.phases.keys()];
+    const forgotten = keys.slice(keys.indexOf(from));
+    for (const key of forgotten) this.phases.delete(key);
+    const reopened = new Set(forgotten.flatMap(keysAround));
+    const used = new Set<string>();
+    for (const phase of this.phases.values()) {
+      used.add(phase.lane);
+      if (reopened.has(phase.key)) {
+        phase.outcome = undefined;
+        phase.pause = undefined;
+      }
+    }
+    for (const key of this.items.keys()) if (!used.has(key)) this.items.delete(key);
+  }
+}
+
+function advancePhase(phase: PhaseRecord, event: JournalEvent): void {
+  phase.history.push(event);
+  switch (event.type) {
+    case "phase.started":
+      phase.outcome = undefined;
+      phase.retry = false;
+      // An answer that came with a resume is for the phase that now begins again.
+      if (phase.pause?.request.reason !== "question") phase.pause = undefined;
+      break;
+    case "phase.settled":
+      phase.outcome = outcomeSchema.parse(event);
+      if (phase.pause?.request.reason === "question") phase.pause = undefined;
+      break;
+    case "job.sent":
+      phase.away = event.id;
+      break;
+    case "job.returned":
+      phase.away = undefined;
+      break;
+    case "attempt.started":
+      phase.turn = event;
+      break;
+    case "attempt.answered":
+    case "attempt.stopped":
+      phase.turn = undefined;
+      break;
+    case "pause.requested":
+      phase.pause = { request: event };
+      break;
+    case "pause.answered":
+      if (phase.pause) phase.pause.answer = event;
+      break;
+    default:
+  }
+}

@@ -1,0 +1,66 @@
+// A run's receipt: what was claimed, checked, changed, approved and spent.
+import * as z from "zod";
+import { RECEIPT_VERSION } from "../../verify/input/receipt.ts";
+import { absenceSchema } from "../../verify/schemas.ts";
+import { snapshotSchema, storedFactSchema } from "../events/outcome.ts";
+import { usageSchema } from "../events/worker-events.ts";
+import { attemptSchema, checkResultSchema } from "./attempts.ts";
+import { phaseSummarySchema } from "./summary.ts";
+
+const approvalSchema = z.object({
+  decision: z.enum(["approve", "reject", "answer"]),
+  text: z.string(),
+  by: z.enum(["person", "--yes"]),
+  at: z.string(),
+});
+
+const phaseReceiptSchema = phaseSummarySchema
+  .pick({ key: true, kind: true, reason: true, message: true, verified: true, exitCode: true })
+  .extend({
+    status: z.enum([...phaseSummarySchema.shape.status.options, "running"]),
+    command: z.string().optional().describe("Of a command or a script."),
+    executor: z.string().nullable(),
+    model: z.string().nullable(),
+    attempts: z.array(attemptSchema),
+    changed: z.array(z.string()),
+    checks: z.array(checkResultSchema).describe("Of a parallel group, on its merged files."),
+    approvals: z.array(approvalSchema),
+    before: snapshotSchema,
+    after: snapshotSchema.optional(),
+    usage: usageSchema.describe("Of its own attempts, so that no cost is in two phases."),
+    startMs: z.number().describe("How long the run had worked when this began."),
+    elapsedMs: z.number(),
+  });
+export type PhaseReceipt = z.infer<typeof phaseReceiptSchema>;
+
+const phase = z.string().describe("The key of the job that claimed it.");
+const [factSchema, absentSchema] = [storedFactSchema.extend({ phase }), absenceSchema.extend({ phase })];
+
+export const receiptSchema = z
+  .object({
+    receipt: z.literal(RECEIPT_VERSION).describe("The format version."),
+    run: z.string(),
+    workflow: z.string(),
+    task: z.string().nullable(),
+    version: z.string().describe("Of the harness-kit that began the run."),
+    status: z.enum(["accepted", "failed", "paused", "interrupted", "running", "undone"]),
+    reason: phaseSummarySchema.shape.reason,
+    message: z.string().optional(),
+    branch: z.string().optional(),
+    started: z.string(),
+    elapsedMs: z.number().describe("Working time. Waits between resumes, and for a person, are left out."),
+    usage: usageSchema,
+    knownUsd: z.number().describe("The costs that were reported, where the whole is unknown."),
+    before: snapshotSchema,
+    after: snapshotSchema,
+    facts: z.array(factSchema).describe("Accepted jobs' facts about the files as the run left them."),
+    absent: z.array(absentSchema),
+    earlier: z
+      .array(z.union([factSchema, absentSchema]))
+      .describe(
+        "Claims that were true of an earlier state. harness-verify checks `facts` and `absent` only.",
+      ),
+    phases: z.array(phaseReceiptSchema),
+  })
+  .meta({ title: "A run's receipt, as harness-agent report --format json prints it" });
+export type Receipt = z.infer<typeof receiptSchema>;

@@ -1,0 +1,69 @@
+import * as z from "zod";
+import { failureReasonSchema, outcomeSchema, pauseReasonSchema } from "../events/outcome.ts";
+import { endingSchema } from "../events/run-events.ts";
+import { usageSchema } from "../events/worker-events.ts";
+import type { Ledger, PhaseRecord } from "./ledger.ts";
+
+const reason = z.union([failureReasonSchema, pauseReasonSchema]).nullable();
+
+export const phaseSummarySchema = outcomeSchema.extend({
+  key: z.string(),
+  kind: z.string(),
+  status: z.enum(["accepted", "failed", "skipped", "paused", "interrupted"]),
+  reason,
+});
+export type PhaseSummary = z.infer<typeof phaseSummarySchema>;
+
+export const runSummarySchema = endingSchema
+  .extend({
+    run: z.string(),
+    reason,
+    journal: z.string(),
+    usage: usageSchema,
+    phases: z.array(phaseSummarySchema),
+  })
+  .describe("What `run`, `dispatch` and `resume` print with --json.");
+export type RunSummary = z.infer<typeof runSummarySchema>;
+
+/** The result of a run that is not live. */
+export function summarize(ledger: Ledger, journal: string): RunSummary {
+  const { status, reason, ...ending } = endingSchema.parse(ledger.ending ?? { status: "interrupted" });
+  return {
+    run: ledger.start.run,
+    status,
+    reason: reason ?? null,
+    ...ending,
+    journal,
+    usage: ledger.spend.usage,
+    phases: [...ledger.phases.values()].map((phase) => summarizePhase(ledger, phase)),
+  };
+}
+
+export function summarizePhase(ledger: Ledger, phase: PhaseRecord, ending = ledger.ending): PhaseSummary {
+  const { key, kind, outcome } = phase;
+  if (outcome) {
+    const conflicts = ledger.items.get(phase.lane)?.conflicts;
+    const settled = { key, kind, ...outcome, reason: outcome.reason ?? null };
+    if (!conflicts) return settled;
+    return {
+      ...settled,
+      status: "failed",
+      reason: "conflict",
+      message: `It conflicts in ${conflicts.join(", ")}.`,
+    };
+  }
+
+  const pause = ending?.status === "paused" ? ending : undefined;
+  return {
+    key,
+    kind,
+    status: pause ? "paused" : "interrupted",
+    reason: pause?.reason ?? null,
+    message: pause?.message,
+    attempts: phase.history.findLast((event) => event.type === "attempt.started")?.attempt ?? 0,
+    output: "",
+    data: null,
+    facts: [],
+    changed: [],
+  };
+}

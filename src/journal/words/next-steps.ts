@@ -1,0 +1,46 @@
+import type { Ledger } from "../folds/ledger.ts";
+import type { RunSummary } from "../folds/summary.ts";
+
+/** The commands that a person may want once a run has stopped, a line each. */
+export function nextSteps(
+  { run, status, reason, branch, resetsAt, phase }: RunSummary,
+  ledger: Ledger,
+): string[] {
+  const resume = `harness-agent resume ${run}`;
+  if (status === "accepted") {
+    // The branch begins with the user's uncommitted work, which git will not merge over.
+    if (branch) {
+      return [
+        `The result is on the branch ${branch}: git merge ${branch}`,
+        `Or, beside uncommitted work: harness-agent diff ${run} | git apply`,
+      ];
+    }
+    const changed = [...ledger.phases.values()].some(({ outcome }) => outcome?.changed.length);
+    return changed && !ledger.start.isolate
+      ? [`See the changes: harness-agent diff ${run}`, `Take them back:  harness-agent undo ${run}`]
+      : [];
+  }
+  if (status === "interrupted") return [`Go on: ${resume}`];
+  if (status === "failed") {
+    // Every job in such a group was accepted, so a plain resume would only come to the same end.
+    const stuck =
+      reason === "exhausted" || (reason === "checks" && ledger.phases.get(phase ?? "")?.kind === "group");
+    return [stuck ? `Try again from here: ${resume} --from ${phase}` : `Try again: ${resume}`];
+  }
+  if (reason === "approval") {
+    return [`Approve:      ${resume} --approve`, `Send it back: ${resume} --reject "what to change"`];
+  }
+  if (reason === "question") return [`Answer: ${resume} --answer "your answer"`];
+  if (reason === "limit") {
+    return [`Go on ${resetsAt ? `after ${resetsAt}` : "when the limit has lifted"}: ${resume}`];
+  }
+  const { usd, tokens, timeMs } = ledger.budget;
+  const doubled = [
+    usd && `${usd * 2}`,
+    tokens && `tokens=${tokens * 2}`,
+    timeMs && `time=${Math.ceil(timeMs / 500)}s`,
+  ];
+  return [
+    `Go on with more: ${resume} ${doubled.flatMap((limit) => (limit ? `--budget ${limit}` : [])).join(" ")}`,
+  ];
+}

@@ -1,0 +1,241 @@
+// A conversation is a run whose phases are its turns, each a job that may write anywhere and is never undone.
+import { randomUUID } from "node:crypto";
+import pLimit, { type LimitFunction } from "p-limit";
+import { settleNotes } from "../../agent/knowledge/notes.ts";
+import type { Compaction } from "../../executors/agent/options.ts";
+import { type Job, JOB_DEFAULTS } from "../../job/job.ts";
+import { failed } from "../../journal/events/outcome.ts";
+import type { Ending, Overrides } from "../../journal/events/run-events.ts";
+import { MAIN_LANE } from "../../journal/folds/lanes.ts";
+import type { Ledger } from "../../journal/folds/ledger.ts";
+import { type PhaseSummary, summarizePhase } from "../../journal/folds/summary.ts";
+import { UsageError } from "../../text/usage-error.ts";
+import { recorder } from "../../workflow/live/run.ts";
+import { liveStage } from "../../workflow/live/stage.ts";
+import { Suspension } from "../../workflow/run/stage.ts";
+import type { Host } from "../plan/host.ts";
+import { checkOverrides, dispatchPhase } from "../plan/plan.ts";
+import { whoMayAnswer } from "../plan/readiness.ts";
+import type { Session } from "../run/session.ts";
+import { type Undone, undoSince } from "../run/undo.ts";
+import type { WiredRun } from "../run/wired-run.ts";
+import { attachments } from "./attachments.ts";
+import { type ConversationOptions, openConversation } from "./open-conversation.ts";
+import { Turns } from "./turns.ts";
+
+const MOST_QUEUED = 20;
+
+export type { ConversationOptions };
+export type TurnResult = PhaseSummary & { messageId: string; repeated: boolean };
+
+export function refuseWhenFull(messages: LimitFunction): void {
+  if (messages.pendingCount >= MOST_QUEUED) {
+    throw new UsageError(`${MOST_QUEUED} messages are waiting already, which is the limit.`);
+  }
+}
+
+export class ConversationRun {
+  readonly #session: Session;
+  readonly #run: WiredRun;
+  readonly #options: ConversationOptions;
+  readonly #queue = pLimit(1);
+  readonly #turns: Turns;
+  #ending: Ending = { status: "accepted" };
+
+  private constructor(session: Session, run: WiredRun, options: ConversationOptions) {
+    this.#session = session;
+    this.#run = run;
+    this.#options = options;
+    this.#turns = new Turns(session.journal, session.ledger);
+  }
+
+  static async open(options: ConversationOptions, host: Host): Promise<ConversationRun> {
+    const { session, run } = await openConversation(options, host);
+    return new ConversationRun(session, run, options);
+  }
+
+  get id(): string {
+    return this.#session.id;
+  }
+
+  get ledger(): Ledger {
+    return this.#session.ledger;
+  }
+
+  get journal(): Session["journal"] {
+    return this.#session.journal;
+  }
+
+  /** Changes the executor or the model from the next turn on. */
+  override(overrides: Overrides): void {
+    checkOverrides(overrides, this.#run.config, undefined, this.#run.executors.names());
+    this.#session.resume({ overrides: { ...this.ledger.overrides, ...overrides } });
+  }
+
+  /** Who would take the next turn, or why nobody can. */
+  executor(): ReturnType<WiredRun["executors"]["find"]> {
+    const { config, executors, workspace } = this.#run;
+    const { executor, model } = this.ledger.overrides;
+    const names = whoMayAnswer(config, { executor, provider: this.#options.provider });
+    const request = { cwd: workspace.root, model };
+    return names.length > 1 ? executors.firstReady(names, request) : executors.find(names[0] ?? "", request);
+  }
+
+  /** What a turn changed, whether it was accepted, failed or was stopped. */
+  async diff(key: string): Promise<string> {
+    const turn = this.ledger.phases.get(key);
+    const after =
+      turn?.outcome?.after ?? turn?.history.findLast((event) => event.type === "phase.stopped")?.tree;
+    return turn && after && after !== turn.before ? this.#run.workspace.diff(turn.before, after) : "";
+  }
+
+  /** Messages are answered in order. One whose id and text have been answered before gets that answer again. */
+  async send(
+    text: string,
+    {
+      messageId = randomUUID(),
+      signal,
+    }: { messageId?: string | undefined; signal?: AbortSignal | undefined } = {},
+  ): Promise<TurnResult> {
+    if (text.trim() === "") throw new UsageError("The message is empty.");
+    refuseWhenFull(this.#queue);
+    return this.#queue(async () => {
+      const earlier = this.#turns.messages.get(messageId);
+      if (earlier && earlier.text !== this.journal.masked(text)) {
+        throw new UsageError(`Conflict: the message id ${messageId} was used for another text.`);
+      }
+      const key = earlier?.key ?? this.#turns.nextKey;
+      const repeated = this.ledger.phases.get(key)?.outcome !== undefined;
+      if (!repeated) {
+        await this.#holding(() => this.#answer(key, text, earlier ? undefined : messageId, signal));
+      }
+
+      const turn = this.ledger.phases.get(key);
+      if (!turn) throw new Error(`${key} did not begin.`);
+      const summary = summarizePhase(this.ledger, turn, this.#ending);
+      if (repeated) {
+        this.#ending = {
+          status: summary.status === "failed" ? "failed" : "accepted",
+          reason: summary.reason ?? undefined,
+          message: summary.message,
+        };
+      }
+      return { ...summary, messageId, repeated };
+    });
+  }
+
+  /** Takes back the changes of the latest turn that still has any. */
+  undo(): Promise<Undone> {
+    return this.#queue(() =>
+      this.#holding(async () => {
+        const turn = this.#turns.latestChange();
+        return turn ? undoSince(this.#session, turn.key, turn) : { paths: [] };
+      }),
+    );
+  }
+
+  /** Has our own agent replace its history with a hand-off. */
+  compact(signal: AbortSignal): Promise<Compaction> {
+    return this.#queue(async () => {
+      const earlier = this.#turns.earlier();
+      if (!earlier) return { ok: true, compacted: false };
+      if (earlier.executor !== "agent") {
+        return { ok: false, message: `${earlier.executor} compacts its conversation by itself.` };
+      }
+      const key = `compact@${this.journal.events.length}`;
+      return this.#run.agent.compact({
+        id: earlier.conversation.id,
+        key,
+        model: this.ledger.overrides.model,
+        signal,
+        emit: recorder(this.#run, key),
+      });
+    });
+  }
+
+  close(): Promise<void> {
+    return this.#queue(async () => {
+      try {
+        this.#session.settle(this.#ending);
+      } finally {
+        await this.#session.close();
+      }
+    });
+  }
+
+  async #holding<T>(work: () => Promise<T>): Promise<T> {
+    this.#session.hold();
+    try {
+      return await work();
+    } finally {
+      this.#session.letGo();
+    }
+  }
+
+  /** `messageId` is absent when an unfinished turn is taken up again. */
+  async #answer(
+    key: string,
+    text: string,
+    messageId: string | undefined,
+    signal = new AbortController().signal,
+  ): Promise<void> {
+    const run = this.#run;
+    const stage = liveStage(run, {
+      name: MAIN_LANE,
+      isFork: false,
+      workspace: () => Promise.resolve(run.workspace),
+    });
+    const visit = { key, phase: dispatchPhase(key, "", {}), signal, replaying: false };
+    if (messageId !== undefined) {
+      const last = this.#turns.latest;
+      if (last && !last.outcome) {
+        stage.settle(
+          { ...visit, key: last.key },
+          failed("worker", "The turn was stopped, and the conversation went on."),
+        );
+      }
+      recorder(run, key)({ type: "message.received", id: messageId, text });
+    }
+
+    try {
+      const { status, reason, message } = await stage.perform(visit, async () => {
+        const found = await this.executor();
+        if (!("executor" in found)) return failed(found.reason === "auth" ? "auth" : "worker", found.message);
+        const files = await attachments(run.workspace.root, text);
+        for (const notice of files.notices) recorder(run, key)({ type: "notice", text: notice });
+        return { kind: "job", job: this.#job(key, text + files.text, found.name) };
+      });
+      this.#ending = status === "failed" ? { status, reason, message, phase: key } : { status: "accepted" };
+    } catch (error) {
+      if (!(error instanceof Suspension)) throw error;
+      this.#ending = { ...error.stop, phase: key };
+    }
+    settleNotes(run.journal, run.workspace.root, (each) => this.ledger.phases.get(each)?.outcome?.status);
+    await this.#session.keepSnapshots();
+  }
+
+  #job(key: string, prompt: string, executor: string): Job {
+    const { system, maxIterations, allow = [], bare } = this.#options;
+    const { model, verify = "strict" } = this.ledger.overrides;
+    return {
+      ...JOB_DEFAULTS,
+      key,
+      prompt,
+      executors: [executor],
+      model,
+      system,
+      maxTurns: maxIterations,
+      allow,
+      verify: bare ? "off" : verify,
+      scope: { write: ["**"], bounds: [], protect: [] },
+      evidence: { facts: 1, cite: [] },
+      chat: { earlier: this.#turns.earlier(key), recap: this.#turns.recap(key) },
+      contextFiles: [],
+      constraints: [],
+      checks: [],
+      mcp: Object.keys(this.#run.config.mcp),
+      network: false,
+      settings: {},
+    };
+  }
+}

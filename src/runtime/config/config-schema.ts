@@ -1,0 +1,76 @@
+import * as z from "zod";
+import { executorsSchema } from "../../workflow/load/schema.ts";
+
+const text = z.string().min(1);
+const url = z.url({ protocol: /^https?$/, error: "must be an http:// or https:// URL" });
+const argv = z.array(text).min(1);
+const variables = z.record(z.string(), z.string());
+
+const provider = z
+  .strictObject({
+    baseUrl: url.describe("Where its API is."),
+    apiKeyEnv: z
+      .string()
+      .regex(/^[a-z_]\w*$/i, "must be the name of an environment variable, not the key")
+      .describe("The environment variable that holds its key."),
+    contextWindow: z.int().min(1).describe("Its models' context window, in tokens."),
+  })
+  .partial();
+
+const mcpServer = z.union([
+  z.strictObject({ command: argv.describe("The program and its arguments."), env: variables.optional() }),
+  z.strictObject({
+    url: url.describe("A server that speaks streamable HTTP."),
+    headers: variables.optional(),
+  }),
+]);
+
+const tls = z
+  .strictObject({
+    ca: text.describe("The file of the certificate that signed the server's."),
+    cert: text.describe("The file of this machine's certificate."),
+    key: text.describe("The file of its private key."),
+    serverName: text.describe("The name on the server's certificate, if that is not its address."),
+  })
+  .partial();
+
+const temporal = z
+  .strictObject({
+    address: text.describe("HOST:PORT. With it, run, dispatch and resume send their jobs to remote workers."),
+    namespace: text,
+    taskQueue: text,
+    tls: z.union([z.boolean(), tls]).describe("On by default when TEMPORAL_API_KEY is set."),
+  })
+  .partial();
+
+/** One configuration file. */
+export const configSchema = z
+  .strictObject({
+    executor: text.describe(
+      "The worker for jobs that name none: auto, claude, codex, agent or a configured name.",
+    ),
+    model: text.describe("The built-in agent's model, as PROVIDER/MODEL."),
+    providers: z.record(z.string(), provider).describe("Model providers for the built-in agent."),
+    executors: executorsSchema,
+    inputs: z.record(z.string(), z.unknown()).describe("Defaults for workflow inputs of these names."),
+    fork: z
+      .strictObject({
+        copy: z.array(text).describe("Ignored files to copy into each fork, such as .env."),
+        setup: z.union([text, argv]).describe("A command that prepares a new fork."),
+      })
+      .partial()
+      .describe("How the checkouts for parallel and isolated work are prepared."),
+    mcp: z.record(z.string(), mcpServer).describe("MCP servers that a job can ask for by name."),
+    browser: text.describe("The path of Chromium or Chrome, for the built-in MCP server browser."),
+    temporal: temporal.describe("The Temporal server that queues jobs for remote workers."),
+    gitRemote: text.describe("The URL or name of the git remote through which files reach remote workers."),
+    verify: z
+      .strictObject({
+        include: z.array(text).describe("Globs of the files that harness-verify checks."),
+        exclude: z.array(text).describe("Globs of the files that it leaves out."),
+      })
+      .partial(),
+  })
+  .partial();
+
+export type ConfigFile = z.output<typeof configSchema>;

@@ -1,0 +1,93 @@
+// A run's changes as patches. Nothing here writes, so it works beside a live run.
+import { changedPaths } from "../../job/files.ts";
+import type { JournalEvent } from "../../journal/events/events.ts";
+import { journalPath } from "../../journal/file/journal.ts";
+import { readJournal } from "../../journal/file/read.ts";
+import type { RunEntry } from "../../journal/file/runs.ts";
+import { MAIN_LANE } from "../../journal/folds/lanes.ts";
+import { isWithin, Ledger } from "../../journal/folds/ledger.ts";
+import { suggest } from "../../text/nearest.ts";
+import { UsageError } from "../../text/usage-error.ts";
+import { withUserEdits } from "../../workflow/live/history.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { withWorkspace } from "./with-workspace.ts";
+
+export interface DiffOptions {
+  /** A phase's key, or its name for the last phase of that name. */
+  phase?: string | undefined;
+  /** What the harness took out of the files, or kept from them, instead of what it accepted. */
+  rejected?: boolean | undefined;
+  /** With `rejected`: only what this event took out. */
+  seq?: number | undefined;
+}
+
+export function diffOfRun({ folder, start }: RunEntry, options: DiffOptions): Promise<string> {
+  return withWorkspace(start.workspace, (workspace) =>
+    patchOf(workspace, readJournal(journalPath(folder)).events, options),
+  );
+}
+
+async function patchOf(
+  workspace: Workspace,
+  events: JournalEvent[],
+  { phase, rejected, seq }: DiffOptions,
+): Promise<string> {
+  const ledger = new Ledger(events);
+  const key = phase === undefined ? undefined : keyOf(ledger, phase);
+
+  if (rejected) {
+    const wanted = savedWork(events, ledger).filter(
+      (work) =>
+        (seq === undefined || work.seq === seq) &&
+        (key === undefined || isWithin(work.key, key) || isWithin(key, work.key)),
+    );
+    // One patch, with the latest saved version of each file.
+    let [without, holding] = [ledger.start.tree, ledger.start.tree];
+    for (const work of wanted) {
+      const paths = await changedPaths(workspace, work.without, work.holding);
+      without = await workspace.overlay(without, work.without, paths);
+      holding = await workspace.overlay(holding, work.holding, paths);
+    }
+    return workspace.diff(without, holding);
+  }
+
+  const record = key === undefined ? undefined : ledger.phases.get(key);
+  if (record?.outcome) {
+    const { before = record.before, after = before, changed } = record.outcome;
+    return workspace.diff(before, after, changed);
+  }
+  if (record) return workspace.diff(record.before, ledger.lane(record.lane).tree);
+  const { tree } = await withUserEdits({ ledger, workspace }, ledger.start.tree, ledger.start.seq);
+  return workspace.diff(tree, ledger.lane(MAIN_LANE).tree);
+}
+
+function keyOf(ledger: Ledger, phase: string): string {
+  const keys = [...ledger.phases.keys()];
+  const key = keys.includes(phase) ? phase : keys.findLast((each) => each.endsWith(`/${phase}`));
+  if (key === undefined) {
+    throw new UsageError(
+      `Run ${ledger.start.run} has no phase ${JSON.stringify(phase)}${suggest(phase, keys)}`,
+    );
+  }
+  return key;
+}
+
+function savedWork(
+  events: readonly JournalEvent[],
+  ledger: Ledger,
+): { key: string; seq: number; without: string; holding: string }[] {
+  return events.flatMap((event) => {
+    const { seq } = event;
+    if (event.type === "files.changing" && event.cause !== "resumed") {
+      return [{ key: event.key, seq, without: event.to, holding: event.from }];
+    }
+    if (event.type === "merge.rejected") {
+      return [{ key: event.key, seq, without: event.from, holding: event.to }];
+    }
+    if (event.type !== "items.merged") return [];
+    return event.conflicts.flatMap(({ item }) => {
+      const lane = ledger.items.get(item);
+      return lane?.conflicts ? [{ key: item, seq, without: lane.base, holding: lane.tree }] : [];
+    });
+  });
+}

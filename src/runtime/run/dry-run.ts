@@ -1,0 +1,47 @@
+import { resolve } from "node:path";
+import { describeAgent } from "../../executors/agent.ts";
+import type { Executor } from "../../job/executor.ts";
+import { runFolder } from "../../journal/file/runs.ts";
+import { stateFolder } from "../../paths/project.ts";
+import { UsageError } from "../../text/usage-error.ts";
+import { formatDiagnostic } from "../../workflow/load/diagnostic.ts";
+import { dryRun } from "../../workflow/plan/dry-run.ts";
+import type { DryRun } from "../../workflow/plan/plan.ts";
+import { loadStubs, type Stubs } from "../../workflow/plan/stubs.ts";
+import { withBrowser } from "../config/browser.ts";
+import { AUTO_ORDER, createExecutors, declaredExecutors } from "../plan/executors.ts";
+import type { Host } from "../plan/host.ts";
+import { checkOverrides, type Plan } from "../plan/plan.ts";
+import type { RunOptions } from "./run.ts";
+
+/** What `startRun` would do with a plan. `stubs` is the path of a file of results to assume. */
+export function rehearse(
+  plan: Plan,
+  { overrides = {}, budget, stubs }: RunOptions & { stubs?: string | undefined },
+  added: Host["executors"] = {},
+): Promise<DryRun> {
+  const { root, config, workflow, inputs, protect } = plan;
+  checkOverrides(overrides, config, workflow, Object.keys(added));
+  const agent: Pick<Executor, "describe"> = { describe: ({ model }) => describeAgent(config, model) };
+  const folders = { run: runFolder(stateFolder(), "RUN"), state: stateFolder() };
+  const executors = createExecutors(withBrowser(config, folders.run), declaredExecutors(workflow), agent);
+
+  return dryRun(workflow, {
+    root,
+    inputs,
+    settings: { overrides, protect, executor: config.executor, inputs: config.inputs, folders },
+    stubs: stubs === undefined ? new Map() : readStubs(stubs, plan),
+    maxUsd: budget?.usd ?? workflow.budget.usd,
+    executorsNamed: (wanted) =>
+      (wanted === "auto" ? AUTO_ORDER : [wanted]).flatMap((name) => {
+        const executor = Object.hasOwn(added, name) ? added[name] : executors.get(name);
+        return executor ? [{ name, executor }] : [];
+      }),
+  });
+}
+
+function readStubs(file: string, { workflow }: Plan): Stubs {
+  const loaded = loadStubs(resolve(file), workflow);
+  if ("stubs" in loaded) return loaded.stubs;
+  throw new UsageError(loaded.errors.map((error) => formatDiagnostic(error)).join("\n"));
+}

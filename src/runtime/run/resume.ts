@@ -1,0 +1,131 @@
+import type { EventOf } from "../../journal/events/events.ts";
+import type { Overrides } from "../../journal/events/run-events.ts";
+import type { RunEntry } from "../../journal/file/runs.ts";
+import { MAIN_LANE } from "../../journal/folds/lanes.ts";
+import { isWithin, type Ledger } from "../../journal/folds/ledger.ts";
+import { type RunSummary, summarize } from "../../journal/folds/summary.ts";
+import { nestingDepth } from "../../process/environment.ts";
+import { suggest } from "../../text/nearest.ts";
+import { UsageError } from "../../text/usage-error.ts";
+import { mayWrite } from "../../workflow/live/may-write.ts";
+import type { Decision } from "../../workflow/live/person.ts";
+import { recover } from "../../workflow/live/recover.ts";
+import type { Host } from "../plan/host.ts";
+import { checkOverrides, planAgain } from "../plan/plan.ts";
+import { carryOut, overlaid, type RunOptions } from "./run.ts";
+import { Session } from "./session.ts";
+
+export interface ResumeOptions extends Omit<RunOptions, "isolate"> {
+  /** A person's word on what the run is waiting for. */
+  decision?: Decision | undefined;
+  /** The `seq` of the request that the person saw. The decision is refused if the run waits for another. */
+  request?: number | undefined;
+  /** The key or the name of a phase to run again, with all that came after it. */
+  from?: string | undefined;
+}
+
+export async function resumeRun(entry: RunEntry, options: ResumeOptions, host: Host): Promise<RunSummary> {
+  const { id, start } = entry;
+  const { decision, overrides = {} } = options;
+  if (start.kind === "conversation") {
+    throw new UsageError(`${id} is a conversation. Go on with \`harness-agent --session ${id}\`.`);
+  }
+  if ((decision || overrides.yes) && nestingDepth() > 0) {
+    throw new UsageError("Only a person can answer a paused run, and this command was started by a run.");
+  }
+
+  const session = await Session.reopen(entry, host);
+  const { journal, ledger } = session;
+  try {
+    if (ledger.undone) {
+      throw new UsageError(`Run ${id} was undone, so its results no longer hold. Start a new one.`);
+    }
+    const waiting = decision && waitingFor(ledger, decision, options.request);
+    const from = options.from === undefined ? undefined : phaseToRewindTo(ledger, options.from);
+    if (ledger.ending?.status === "accepted" && from === undefined) return summarize(ledger, journal.path);
+
+    // A killed worker may have changed the configuration, which is therefore read only once that is undone.
+    await closeKilledRun(session);
+    const added = Object.keys(host.executors ?? {});
+    const plan = await planAgain(start, added);
+    checkOverrides(overrides, plan.config, plan.workflow, added);
+    if (!host.findFleet && [...ledger.phases.values()].some(({ away }) => away)) {
+      throw new UsageError(
+        `Run ${id} has jobs on remote workers. Pick them up with \`harness-agent resume ${id}\`.`,
+      );
+    }
+    const fleet = await host.findFleet?.(plan, overlaid(ledger.overrides, overrides));
+    if (!start.isolate && plan.workflow.phases.some(mayWrite)) session.hold();
+
+    session.resume({
+      overrides: laterOverrides(ledger.overrides, overrides),
+      budget: overlaid(ledger.budget, options.budget),
+    });
+    if (from !== undefined) journal.append({ type: "run.rewound", phase: from });
+    if (decision && waiting) {
+      journal.append({ type: "pause.answered", key: waiting, ...decision, by: "person" });
+    }
+    return await carryOut(session, plan, host, fleet);
+  } finally {
+    await session.close();
+  }
+}
+
+/** Flags that are not given again still hold, but a model's name means nothing to another executor. */
+export function laterOverrides(earlier: Overrides, given: Overrides): Overrides {
+  const sameExecutor = (given.executor ?? earlier.executor) === earlier.executor;
+  return overlaid(sameExecutor ? earlier : { ...earlier, model: undefined }, given);
+}
+
+/** Leaves a run that was killed, while it ran or while it was being undone, as if it had been interrupted. */
+export async function closeKilledRun(session: Session): Promise<void> {
+  const { ledger } = session;
+  if (ledger.ending && !ledger.lane(MAIN_LANE).changing) return;
+  const unfinished =
+    ledger.lane(MAIN_LANE).changing !== undefined ||
+    [...ledger.phases.values()].some(({ turn }) => turn?.canWrite);
+  if (unfinished && !ledger.start.isolate) session.hold();
+  session.journal.append({ type: "run.recovering" });
+  await recover(session);
+}
+
+/** The request that a person's next decision is for. */
+export function openRequest(ledger: Ledger): EventOf<"pause.requested"> | undefined {
+  const open = [...ledger.phases.values()].flatMap(({ pause }) =>
+    pause && !pause.answer ? pause.request : [],
+  );
+  return open.find(({ key }) => key === ledger.ending?.phase) ?? open[0];
+}
+
+function waitingFor(ledger: Ledger, { decision }: Decision, seen: number | undefined): string {
+  const request = openRequest(ledger);
+  if (!request) throw new UsageError(`Run ${ledger.start.run} is not waiting for an approval or an answer.`);
+
+  const { key, seq, reason, text } = request;
+  if (seen !== undefined && seen !== seq) {
+    throw new UsageError(`The run has moved on since you looked, and ${key} is waiting now.`);
+  }
+  if (reason === "question" && decision !== "answer") {
+    throw new UsageError(`${key} is a question, which takes --answer TEXT: ${text}`);
+  }
+  if (reason === "approval" && decision === "answer") {
+    throw new UsageError(`${key} is waiting for --approve or --reject TEXT.`);
+  }
+  return key;
+}
+
+const nameOf = (key: string): string => key.slice(key.lastIndexOf("/") + 1);
+
+/** A phase that ran in a fork can only run again with its whole parallel group. */
+function phaseToRewindTo(ledger: Ledger, wanted: string): string {
+  const phases = [...ledger.phases.values()];
+  const phase =
+    phases.find(({ key }) => isWithin(key, wanted)) ?? phases.find(({ key }) => nameOf(key) === wanted);
+  if (!phase) {
+    const names = new Set(phases.map(({ key }) => nameOf(key)));
+    throw new UsageError(
+      `Run ${ledger.start.run} has not reached a phase ${JSON.stringify(wanted)}${suggest(wanted, names)}`,
+    );
+  }
+  return (phases.findLast(({ key, lane }) => lane === MAIN_LANE && isWithin(phase.key, key)) ?? phase).key;
+}

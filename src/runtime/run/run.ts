@@ -1,0 +1,130 @@
+// Runs a plan, from its start or from wherever its journal ends.
+import { settleNotes } from "../../agent/knowledge/notes.ts";
+import type { Ending, Overrides } from "../../journal/events/run-events.ts";
+import { MAIN_LANE } from "../../journal/folds/lanes.ts";
+import { type RunSummary, summarize } from "../../journal/folds/summary.ts";
+import { stateFolder } from "../../paths/project.ts";
+import { UsageError } from "../../text/usage-error.ts";
+import { repositoryOf } from "../../verify/files/discovery.ts";
+import { runIsolated } from "../../workflow/live/isolate.ts";
+import { mayWrite, mustCommit } from "../../workflow/live/may-write.ts";
+import type { Lane } from "../../workflow/live/run.ts";
+import { liveStage } from "../../workflow/live/stage.ts";
+import type { Budget } from "../../workflow/model.ts";
+import { workflowFrame } from "../../workflow/run/frame.ts";
+import { type Failure, Suspension } from "../../workflow/run/stage.ts";
+import { runPhases } from "../../workflow/run/walk.ts";
+import { checkBrowser } from "../config/browser.ts";
+import { declaredExecutors } from "../plan/executors.ts";
+import type { Fleet, Host } from "../plan/host.ts";
+import { checkOverrides, type Plan } from "../plan/plan.ts";
+import { Session } from "./session.ts";
+
+export interface RunOptions {
+  overrides?: Overrides | undefined;
+  /** Each limit that is given replaces the workflow's. */
+  budget?: Budget | undefined;
+  isolate?: boolean | undefined;
+}
+
+/** `over`, where it has a value, and else `under`. */
+export function overlaid<T extends object>(under: T, over: Partial<T> = {}): T {
+  return { ...under, ...Object.fromEntries(Object.entries(over).filter(([, value]) => value !== undefined)) };
+}
+
+export async function startRun(
+  plan: Plan,
+  { overrides = {}, budget, isolate = false }: RunOptions,
+  host: Host,
+): Promise<RunSummary> {
+  const { root, config, kind, workflow, source, inputs } = plan;
+  checkOverrides(overrides, config, workflow, Object.keys(host.executors ?? {}));
+  const need = isolate
+    ? "--isolate leaves its result on a branch"
+    : workflow.phases.some(mustCommit) && "The workflow commits";
+  if (need && repositoryOf(root) === undefined) {
+    throw new UsageError(`${need}, and ${root} is in no git repository.`);
+  }
+  const fleet = await host.findFleet?.(plan, overrides);
+  if (!fleet) checkBrowser(config, workflow.phases);
+
+  const start = {
+    kind,
+    workflow: workflow.name,
+    source,
+    inputs,
+    overrides,
+    budget: overlaid(workflow.budget, budget),
+    isolate,
+  };
+  const session = await Session.begin(root, start, host, {
+    writes: !isolate && workflow.phases.some(mayWrite),
+  });
+  try {
+    return await carryOut(session, plan, host, fleet);
+  } finally {
+    await session.close();
+  }
+}
+
+export async function carryOut(
+  session: Session,
+  plan: Plan,
+  host: Host,
+  fleet: Fleet | undefined,
+): Promise<RunSummary> {
+  const { id, journal, ledger, workspace } = session;
+  const { config, workflow, protect } = plan;
+  const executors = declaredExecutors(workflow);
+  const remote = fleet?.({ id, ledger, workspace, executors });
+  const run = { ...session.wire(config, executors), away: remote?.runJob };
+  const signal = host.signal ?? new AbortController().signal;
+
+  function walk(lane: Lane): Promise<Failure | undefined> {
+    const settings = {
+      overrides: ledger.overrides,
+      executor: host.defaultExecutor ?? config.executor,
+      protect,
+      inputs: config.inputs,
+      folders: { run: journal.folder, state: stateFolder() },
+    };
+    const cursor = { tree: ledger.start.tree };
+    const frame = {
+      stage: liveStage(run, lane),
+      settings,
+      prefix: "",
+      cursor,
+      bounds: [],
+      signal,
+      replaying: false,
+    };
+    return runPhases(workflow.phases, workflowFrame(frame, plan.inputs, workflow.file));
+  }
+
+  let ending: Ending;
+  try {
+    const { failure, branch } = ledger.start.isolate
+      ? await runIsolated(run, signal, walk)
+      : {
+          failure: await walk({
+            name: MAIN_LANE,
+            isFork: false,
+            workspace: () => Promise.resolve(workspace),
+          }),
+          branch: undefined,
+        };
+    ending = failure
+      ? { status: "failed", reason: failure.reason, message: failure.message, phase: failure.key }
+      : { status: "accepted", branch };
+  } catch (error) {
+    if (!(error instanceof Suspension)) throw error;
+    ending = { ...error.stop, phase: error.key };
+  } finally {
+    const text = await remote?.close();
+    if (text) journal.append({ type: "notice", key: [...ledger.phases.keys()].at(-1) ?? "", text });
+  }
+
+  settleNotes(journal, workspace.root, (key) => ledger.phases.get(key)?.outcome?.status);
+  session.settle(ending);
+  return summarize(ledger, journal.path);
+}

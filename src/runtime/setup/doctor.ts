@@ -1,0 +1,121 @@
+// Whether a workspace is ready for work. Nothing here calls a model or changes a file.
+import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import { kindOf, KINDS } from "../../executors/kinds.ts";
+import { stateFolder } from "../../paths/project.ts";
+import { runProcess } from "../../process/run.ts";
+import { count, formatList } from "../../text/format.ts";
+import { UsageError } from "../../text/usage-error.ts";
+import { repositoryOf } from "../../verify/files/discovery.ts";
+import { type Config, loadConfig } from "../config/config.ts";
+import { namedWorkflows } from "../config/workflows.ts";
+import { AUTO_ORDER } from "../plan/executors.ts";
+import { readinessOf } from "../plan/readiness.ts";
+
+/** A `warning` limits what can be done, and an `error` stops work. Both come with a fix. */
+export type Finding = { name: string; message: string } & (
+  | { status: "ok" }
+  | { status: "warning" | "error"; fix: string }
+);
+
+const LEAST_GIT = "2.38";
+
+async function versionOf(command: readonly string[], cwd: string): Promise<string | undefined> {
+  const { code, stdout } = await runProcess({ command, cwd, timeoutMs: 10_000 });
+  return code === 0 ? /\d+\.\d+(\.\d+)?/.exec(stdout)?.[0] : undefined;
+}
+
+async function checkGit(root: string): Promise<Finding> {
+  const [name, fix] = ["git", `Install git ${LEAST_GIT} or later.`];
+  const version = await versionOf(["git", "--version"], root);
+  if (version === undefined) return { name, status: "error", message: "It cannot be started.", fix };
+  if (version.localeCompare(LEAST_GIT, "en", { numeric: true }) < 0) {
+    return { name, status: "error", message: `${version} is too old.`, fix };
+  }
+  if (repositoryOf(root) !== undefined) return { name, status: "ok", message: version };
+  const message = `${version}, but this is no repository, which --isolate, commit phases and the hook need.`;
+  return { name, status: "warning", message, fix: "Run `git init`." };
+}
+
+function checkState(): Finding {
+  const [name, folder] = ["state", stateFolder()];
+  let nearest = folder;
+  while (!existsSync(nearest)) nearest = dirname(nearest);
+  try {
+    accessSync(nearest, constants.W_OK);
+    if (statSync(nearest).isDirectory()) return { name, status: "ok", message: folder };
+  } catch {
+    // It is reported below, as a file in the way is.
+  }
+  return {
+    name,
+    status: "error",
+    message: `${folder} cannot be written.`,
+    fix: "Set HARNESS_HOME to a folder of yours.",
+  };
+}
+
+/** An executor says what is wrong in one sentence, and how to mend it in the next. */
+async function checkExecutor(name: string, config: Config, cwd: string): Promise<Finding> {
+  const command = KINDS[kindOf(name)].versionCommand?.(config.executors[name] ?? {});
+  const [readiness, version] = await Promise.all([
+    readinessOf(name, config, { cwd }),
+    command && versionOf(command, cwd),
+  ]);
+  if ("problem" in readiness) {
+    const [problem = "", fix = "Mend that, or choose another executor."] =
+      readiness.problem.split(/(?<=\.) (.*)/s);
+    const status = name === config.executor ? "error" : "warning";
+    return { name, status, message: version ? `${version}: ${problem}` : problem, fix };
+  }
+  if (command && version === undefined) {
+    return {
+      name,
+      status: "warning",
+      message: "It starts, but gives no version.",
+      fix: `Run \`${name} --version\` to see why.`,
+    };
+  }
+  return { name, status: "ok", message: `${version ?? readiness.model ?? "its program"} is ready` };
+}
+
+async function checkExecutors(config: Config, root: string): Promise<Finding[]> {
+  const names = [...new Set([...AUTO_ORDER, ...Object.keys(config.executors)])];
+  const findings = await Promise.all(names.map((name) => checkExecutor(name, config, root)));
+  const anyReady = findings.some(({ name, status }) => status === "ok" && AUTO_ORDER.includes(name));
+  if (anyReady || config.executor !== "auto") return findings;
+  const fix = `Mend any one of ${AUTO_ORDER.join(", ")} above.`;
+  return [...findings, { name: "executor", status: "error", message: "Nobody can take a job.", fix }];
+}
+
+async function checkWorkflows(root: string): Promise<Finding> {
+  const all = await namedWorkflows(root);
+  const broken = all.filter(({ loaded }) => "errors" in loaded).map(({ name }) => name);
+  if (broken.length === 0) {
+    return { name: "workflows", status: "ok", message: `${count(all.length, "workflow")}, all valid` };
+  }
+  const fix = "Run `harness-agent validate` to see where.";
+  return { name: "workflows", status: "error", message: `There are errors in ${formatList(broken)}.`, fix };
+}
+
+function readConfig(root: string): { config?: Config; finding: Finding } {
+  const name = "config";
+  try {
+    const config = loadConfig(root);
+    return { config, finding: { name, status: "ok", message: `valid; executor ${config.executor}` } };
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    const fix = "Correct that, and run this again to check the workflows and executors.";
+    return { finding: { name, status: "error", message: error.message, fix } };
+  }
+}
+
+export async function diagnose(root: string): Promise<Finding[]> {
+  const { config, finding } = readConfig(root);
+  const [git, executors, workflows] = await Promise.all([
+    checkGit(root),
+    config ? checkExecutors(config, root) : [],
+    config ? checkWorkflows(root) : [],
+  ]);
+  return [git, checkState(), finding, workflows, executors].flat();
+}

@@ -1,0 +1,17 @@
+import { asLine } from "../../process/git.ts";
+import { parseEntries, SUBMODULE_MODE } from "../scan/user-repository.ts";
+import { EMPTY_TREE } from "../store/trees.ts";
+import type { Snapshot, Workspace } from "../workspace.ts";
+
+/** The workspace's files at a revision of the user's repository. Undefined when there is no such revision. */
+export async function snapshotOfRevision(
+  { place: { repository }, store }: Workspace,
+  revision: string,
+): Promise<Snapshot | undefined> {
+  if (!repository) return undefined;
+  const question = ["rev-parse", "--quiet", "--verify", "--end-of-options", `${revision}^{commit}`];
+  const commit = asLine(await repository.git(question, { accept: [1, 128] }));
+  if (!/^[0-9a-f]+$/.test(commit)) return undefined;
+  const entries = [...parseEntries(await repository.git(["ls-tree", "-rz", commit]))];
+  return store.trees.edit(EMPTY_TREE, new Map(entries.filter(([, { mode }]) => mode !== SUBMODULE_MODE)));
+}
