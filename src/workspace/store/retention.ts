@@ -58,7 +58,7 @@ export class Retention {
     const mark = (tree: string): void => {
       if (needed.has(tree) || !objects.owns(tree)) return;
       needed.add(tree);
-      for (const { mode, id } of trees.list(tree).values()) {
+      for (const [, { mode, id }] of trees.list(tree)) {
         if (mode === MODES.folder) mark(id);
         else needed.add(id);
       }

@@ -1,13 +1,8 @@
+import { type Entry, Listing, MODES } from "./listing.ts";
 import type { Objects } from "./objects.ts";
-import { toBytes, toText } from "./path-bytes.ts";
 
-export const MODES = { file: "100644", program: "100755", link: "120000", folder: "40000" } as const;
+export { type Entry, MODES };
 export const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
-
-export interface Entry {
-  mode: string;
-  id: string;
-}
 
 /** What each path becomes. Undefined removes it. */
 export type Edits = Map<string, Entry | undefined>;
@@ -17,8 +12,6 @@ export interface Difference {
   before: Entry | undefined;
   after: Entry | undefined;
 }
-
-type Listing = ReadonlyMap<string, Entry>;
 
 const CACHED_LISTINGS = 256;
 
@@ -44,12 +37,12 @@ export class Trees {
   }
 
   list(tree: string): Listing {
-    if (tree === EMPTY_TREE) return new Map();
+    if (tree === EMPTY_TREE) return Listing.empty;
     const cached = this.#listings.get(tree);
     if (cached) return cached;
     const content = this.#objects.readOwn(tree);
     if (!content) throw new Error(`The snapshot that holds ${tree} is no longer stored. Was it pruned?`);
-    return this.#remember(tree, parseTree(content));
+    return this.#remember(tree, Listing.parse(content));
   }
 
   /** The file, link or folder at `path`. */
@@ -70,10 +63,11 @@ export class Trees {
     const visit = (folder: string, left: string, right: string): void => {
       if (left === right) return;
       const [old, current] = [this.list(left), this.list(right)];
-      for (const name of new Set([...old.keys(), ...current.keys()])) {
-        const [before, after] = [asLeaf(old.get(name)), asLeaf(current.get(name))];
+      for (const name of old.namesThatDiffer(current)) {
+        const [was, is] = [old.get(name), current.get(name)];
+        const [before, after] = [asLeaf(was), asLeaf(is)];
         if (!isSameEntry(before, after)) found.push({ path: folder + name, before, after });
-        visit(`${folder}${name}/`, asTree(old.get(name)), asTree(current.get(name)));
+        visit(`${folder}${name}/`, asTree(was), asTree(is));
       }
     };
     visit("", from, to);
@@ -83,23 +77,26 @@ export class Trees {
   /** A file that is set replaces a folder of its name, and the reverse. Removing a file spares a folder. */
   edit(tree: string, edits: ReadonlyMap<string, Entry | undefined>): string {
     if (edits.size === 0) return tree;
-    const listing = new Map(this.list(tree));
+    const old = this.list(tree);
+    const changes: Edits = new Map();
     const below = new Map<string, Edits>();
     for (const [path, entry] of edits) {
       const slash = path.indexOf("/");
       if (slash !== -1) {
         const name = path.slice(0, slash);
         below.set(name, (below.get(name) ?? new Map()).set(path.slice(slash + 1), entry));
-      } else if (entry) listing.set(path, entry);
-      else if (asLeaf(listing.get(path))) listing.delete(path);
+      } else if (entry) changes.set(path, entry);
+      else if (asLeaf(old.get(path))) changes.set(path, undefined);
     }
     for (const [name, inner] of below) {
-      const id = this.edit(asTree(listing.get(name)), inner);
-      if (id !== EMPTY_TREE) listing.set(name, { mode: MODES.folder, id });
-      else if (!asLeaf(listing.get(name))) listing.delete(name);
+      const entry = (changes.has(name) ? changes : old).get(name);
+      const id = this.edit(asTree(entry), inner);
+      if (id !== EMPTY_TREE) changes.set(name, { mode: MODES.folder, id });
+      else if (!asLeaf(entry)) changes.set(name, undefined);
     }
+    const listing = old.with(changes);
     if (listing.size === 0) return EMPTY_TREE;
-    const id = this.#objects.write("tree", formatTree(listing));
+    const id = this.#objects.write("tree", listing.format());
     this.#remember(id, listing);
     return id;
   }
@@ -109,33 +106,4 @@ export class Trees {
     this.#listings.set(tree, listing);
     return listing;
   }
-}
-
-const ID_BYTES = 20;
-
-function parseTree(content: Buffer): Listing {
-  const listing = new Map<string, Entry>();
-  for (let at = 0; at < content.length;) {
-    const space = content.indexOf(" ", at);
-    const end = content.indexOf(0, space);
-    const mode = content.toString("latin1", at, space);
-    at = end + 1 + ID_BYTES;
-    listing.set(toText(content.subarray(space + 1, end)), { mode, id: content.toString("hex", end + 1, at) });
-  }
-  return listing;
-}
-
-function formatTree(listing: Listing): Buffer {
-  const rows = Array.from(listing, ([text, { mode, id }]) => {
-    const name = /^[ -~]*$/.test(text) ? text : toBytes(text).toString("latin1");
-    // Git orders by bytes, and a folder as if its name ended in a slash.
-    return { order: mode === MODES.folder ? `${name}/` : name, head: `${mode} ${name}\0`, id };
-  }).sort((a, b) => (a.order < b.order ? -1 : 1));
-  const content = Buffer.alloc(rows.reduce((size, row) => size + row.head.length + ID_BYTES, 0));
-  let at = 0;
-  for (const { head, id } of rows) {
-    at += content.write(head, at, "latin1");
-    at += content.write(id, at, "hex");
-  }
-  return content;
 }
