@@ -30,11 +30,12 @@ export async function mergeTrees(store: Store, base: string, ours: string, their
   }
 
   // One side has a file where the other has a folder.
-  const remaining = trees.edit(ours, new Map([...edits.keys()].map((path) => [path, undefined])));
+  const remaining = trees.edit(ours, new Map([...edits].filter(([, entry]) => !entry)));
   for (const [path, entry] of edits) {
-    const isBlocked =
-      trees.find(remaining, path) ?? foldersAbove(path).find((it) => trees.leaf(remaining, it));
-    if (entry && isBlocked) conflicts.push(path);
+    if (!entry || trees.leaf(ours, path)) continue;
+    if (trees.find(remaining, path) ?? foldersAbove(path).some((it) => trees.leaf(remaining, it))) {
+      conflicts.push(path);
+    }
   }
   return conflicts.length > 0
     ? { conflicts: [...new Set(conflicts)].sort() }
