@@ -14,7 +14,7 @@ import { Retention } from "./store/retention.ts";
 import { snapshotFiles } from "./store/snapshot-files.ts";
 import { forksFolders, storeFolder } from "./store/state-folders.ts";
 import { shortHash, Store } from "./store/store.ts";
-import { EMPTY_TREE } from "./store/trees.ts";
+import { EMPTY_TREE, isSameEntry } from "./store/trees.ts";
 
 /** A git tree id in the private store. Its paths are relative to the workspace. */
 export type Snapshot = string;
@@ -99,6 +99,12 @@ export class Workspace {
       path,
       kind: before && after ? "modified" : after ? "added" : "deleted",
     }));
+  }
+
+  /** Whether `changes` would name this path. Its cost does not grow with the number of other changes. */
+  differs(from: Snapshot, to: Snapshot, path: string): boolean {
+    const { trees } = this.store;
+    return from !== to && !isSameEntry(trees.leaf(from, path), trees.leaf(to, path));
   }
 
   /** A patch for `git apply`. Like git's own, it names paths from the top of the repository. */

@@ -1,6 +1,5 @@
 // A run's receipt, with its claims sorted by whether they describe the files as the run left them.
 import { existsSync } from "node:fs";
-import { changedPaths } from "../../job/files.ts";
 import { journalPath } from "../../journal/file/journal.ts";
 import { readJournal } from "../../journal/file/read.ts";
 import { type RunEntry, statusOf } from "../../journal/file/runs.ts";
@@ -61,13 +60,15 @@ async function carryForward(
   to: string,
 ): Promise<Standing> {
   const checks = await checkClaims(claims, { after: workspace.files(to) });
-  const changed = new Set(await changedPaths(workspace, from, to));
   const standing: Standing = { facts: [], absent: [], earlier: [...claims.earlier] };
 
   claims.facts.forEach((fact, index) => {
     const check = checks[index];
     // No snapshot holds a file that git ignores, so its absence from one means nothing.
-    if (check?.status !== "FAIL" || (check.code === "FILE_MISSING" && !changed.has(fact.file))) {
+    if (
+      check?.status !== "FAIL" ||
+      (check.code === "FILE_MISSING" && !workspace.differs(from, to, fact.file))
+    ) {
       standing.facts.push(fact);
     } else if (check.code === "WRONG_LINES" && check.correction) {
       standing.facts.push({ ...fact, ...check.correction });

@@ -22,8 +22,9 @@ export function changeValues(
 
 /** Marks each fact that was true when its phase ended and that a change since has overtaken. */
 async function markStale(workspace: Workspace, { facts, after }: Outcome, now: Snapshot): Promise<Json> {
-  const changed = new Set(await changedPaths(workspace, after ?? now, now));
-  const doubtful = facts.filter(({ file, at }) => at !== "before" && changed.has(file));
+  const doubtful = facts.filter(
+    ({ file, at }) => at !== "before" && workspace.differs(after ?? now, now, file),
+  );
   const checks = await checkClaims({ facts: doubtful }, { after: workspace.files(now) });
   const stale = new Set(doubtful.filter((_, index) => checks[index]?.status === "FAIL"));
   return facts.map((fact) => (stale.has(fact) ? { ...fact, stale: true } : fact)) as Json;
