@@ -1,6 +1,7 @@
 import type { EventOf, JournalEvent } from "../events/events.ts";
 import { type Outcome, outcomeSchema } from "../events/outcome.ts";
 import type { Ending, Overrides } from "../events/run-events.ts";
+import { KeyMap, keysAround } from "./key-map.ts";
 import { advanceLane, type LaneRecord, MAIN_LANE, newLane } from "./lanes.ts";
 import { Spend } from "./spend.ts";
 
@@ -35,17 +36,15 @@ export interface ItemRecord extends LaneRecord {
 export const isWithin = (key: string, outer: string): boolean =>
   key === outer || key.startsWith(`${outer}/`) || key.startsWith(`${outer}#`);
 
-/** `a#1/b` lies in `a`, `a#1` and itself. */
-export const keysAround = (key: string): string[] =>
-  [...key.matchAll(/[#/]|$/g)].map(({ index }) => key.slice(0, index));
+export { keysAround };
 
 /** Where a run stands: a fold over its journal, the same for a live run and one that is read back. */
 export class Ledger {
   readonly start: EventOf<"run.started">;
   readonly spend = new Spend();
   /** In the order they began. */
-  readonly phases = new Map<string, PhaseRecord>();
-  readonly items = new Map<string, ItemRecord>();
+  readonly phases = new KeyMap<PhaseRecord>();
+  readonly items = new KeyMap<ItemRecord>();
   /** Each snapshot of the run, with the `seq` up to which it holds the user's edits. */
   readonly snapshots = new Map<string, number>();
   overrides: Overrides;
@@ -74,7 +73,7 @@ export class Ledger {
 
   /** A phase and those inside it. */
   within(key: string): PhaseRecord[] {
-    return [...this.phases.values()].filter((phase) => isWithin(phase.key, key));
+    return this.phases.within(key).map(([, phase]) => phase);
   }
 
   add(event: JournalEvent): void {
@@ -147,7 +146,7 @@ export class Ledger {
 
   #forgetItem(item: string): void {
     for (const records of [this.phases, this.items]) {
-      for (const key of records.keys()) if (isWithin(key, item)) records.delete(key);
+      for (const [key] of records.within(item)) records.delete(key);
     }
   }
 

@@ -83,7 +83,7 @@ export async function mergeItems(
 function checksOf({ ledger }: LiveRun, group: string, items: readonly string[]): JobCheck[] {
   const distinct = new Map<string, JobCheck>();
   const landed = new Set(items);
-  for (const [key, { merged, conflicts }] of ledger.items) {
+  for (const [key, { merged, conflicts }] of ledger.items.within(group)) {
     if (merged && !conflicts && key.startsWith(group) && /^[#/][^#/]+$/.test(key.slice(group.length))) {
       landed.add(key);
     }
