@@ -4,6 +4,9 @@ import { readIfPresent, unlessAbsent } from "./disk.ts";
 import type { Store } from "./store.ts";
 import { blobsOf, MODES } from "./trees.ts";
 
+/** One git process copies the blobs of this many, which are all in memory meanwhile. */
+const SNAPSHOTS_AT_ONCE = 32;
+
 const listOf = (store: Store, run: string): string => join(store.folder, "kept", encodeURIComponent(run));
 const readList = (file: string): string[] =>
   readIfPresent(file)
@@ -32,13 +35,17 @@ export class Retention {
       this.#lists.set(run, (list = { all: new Set(saved), last: saved.at(-1) }));
       mkdirSync(join(file, ".."), { recursive: true });
     }
-    for (const snapshot of snapshots) {
-      if (list.all.has(snapshot)) continue;
-      const differences = this.#store.trees.compare(list.last ?? snapshot, snapshot);
-      await this.#store.objects.own(blobsOf(differences));
-      appendFileSync(file, `\n${snapshot}`);
-      list.all.add(snapshot);
-      list.last = snapshot;
+    const { trees, objects } = this.#store;
+    const waiting = [...new Set(snapshots)].filter((snapshot) => !list.all.has(snapshot));
+    while (waiting.length > 0) {
+      const batch = waiting.splice(0, SNAPSHOTS_AT_ONCE);
+      const differences = batch.flatMap((snapshot, at) =>
+        trees.compare(batch[at - 1] ?? list.last ?? snapshot, snapshot),
+      );
+      await objects.own(blobsOf(differences));
+      appendFileSync(file, batch.map((snapshot) => `\n${snapshot}`).join(""));
+      for (const snapshot of batch) list.all.add(snapshot);
+      list.last = batch.at(-1);
     }
   }
 
