@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { NEVER_WATCHED } from "./ignore-rules.ts";
 
 /** Reading this many names takes less time than starting git. */
-const MOST_NAMES = 400;
+const MOST_NAMES = 2000;
 
 /**
  * Spares a small workspace the process that lists its untracked files. That list depends on nothing but the
