@@ -22,8 +22,7 @@ export interface Files {
 }
 
 /** Whether a normalised relative path leaves the workspace or enters git's own folder. */
-export const isOutside = (path: string): boolean =>
-  /^\.\.(\/|$)|^\/|^[a-z]:\/|(^|\/)\.git(\/|$)/i.test(path);
+export const isOutside = (path: string): boolean => /^\.\.(\/|$)|^\/|^[a-z]:\/|(^|\/)\.git(\/|$)/i.test(path);
 
 /** A path as a claim spells it, made relative to the workspace. It may still be `isOutside`. */
 export function workspacePath(root: string, spelled: string): string {
