@@ -5,8 +5,7 @@ import { describe, expect, test, vi } from "vitest";
 import { MINUTE, quietCommand, skippingClock } from "../executors/clock.ts";
 import { call, together } from "../support/model-server.ts";
 import { isRunning } from "../support/processes.ts";
-import { lacks } from "../support/programs.ts";
-import { packageRoot } from "../support/project.ts";
+import { peerPath } from "../support/programs.ts";
 import { createJob } from "./job.ts";
 
 const shell = (command, rest = {}) => call("shell", { command, ...rest });
@@ -144,13 +143,12 @@ test("after kill -9, a call that was running is marked unknown and is not run ag
   expect(isRunning(Number(readFileSync(log, "utf8")))).toBe(false);
 });
 
-const PEERS = { NODE_PATH: join(packageRoot, "test/peers/node_modules") };
 const sandboxed = { allow: ["*"], agent: { sandbox: true } };
 
-describe.skipIf(lacks("bwrap", "socat", "rg"))("in the OS sandbox", () => {
+describe("in the OS sandbox", { tags: ["peers", "bwrap", "socat", "rg"] }, () => {
   test("the sandbox confines writes to the scope", async () => {
     const { project, env, results } = await createJob({ "src/keep.ts": "kept" });
-    Object.assign(env, PEERS);
+    env.NODE_PATH = peerPath();
     const told = await results(
       { ...sandboxed, write: ["src/**", "!src/keep.ts", "docs/*.md"] },
       shell(
@@ -165,7 +163,7 @@ describe.skipIf(lacks("bwrap", "socat", "rg"))("in the OS sandbox", () => {
 
   test("with everything in scope, the sandbox still protects .git and leaves nothing behind", async () => {
     const { project, env, results } = await createJob();
-    Object.assign(env, PEERS);
+    env.NODE_PATH = peerPath();
     const told = await results(
       { ...sandboxed, write: ["**"] },
       shell("echo x > b.txt"),
@@ -180,7 +178,7 @@ describe.skipIf(lacks("bwrap", "socat", "rg"))("in the OS sandbox", () => {
     [false, "ECONNREFUSED"],
   ])("with network %s, a sandboxed request to the test's own server gives %s", async (network, outcome) => {
     const { model, env, results } = await createJob();
-    Object.assign(env, PEERS);
+    env.NODE_PATH = peerPath();
     const probe = `node -e 'fetch("${model.url}").then((r) => r.status, (e) => e.cause.code).then(console.log)'`;
     expect(await results({ ...sandboxed, network }, shell(probe))).toEqual([outcome]);
   });

@@ -23,34 +23,41 @@ it("catches a scripted worker's invented quote and weakened test, with no key an
   expect(project.git("status", "--porcelain")).toBe("");
 });
 
-it.each(["claude", "codex"])("does the same job with the real %s and a scripted model", async (name) => {
-  const project = createProject();
-  const worker = (await installRealWorkers(project))[name];
-  const fixed = "    sum += item.price * item.quantity;";
-  const source = readFileSync(join(packageRoot, "fixtures/demo/src/cart.mjs"), "utf8");
-  const content = source.replace("    sum += item.price;", fixed);
-  worker.script(
-    block([], {
-      data: { cause: "The quantity is ignored.", where: fact("src/cart.mjs", 5, "    sum += item.price;") },
-    }),
-    name === "claude" ? calls("Read", { file_path: "src/cart.mjs" }) : runs("nl -ba src/cart.mjs"),
-    name === "claude"
-      ? calls("Write", { file_path: "src/cart.mjs", content })
-      : writes("src/cart.mjs", content),
-    block([fact("src/cart.mjs", 5, fixed)]),
-  );
-  const run = await runJson(project, ["demo", "--executor", name]);
-  expect(run.phase("fix")).toMatchObject({ status: "accepted", executor: name, changed: ["src/cart.mjs"] });
-  expect(run.stderr).not.toContain("a script, not a model");
-});
+it.each(["claude", "codex"])(
+  "does the same job with the real %s and a scripted model",
+  { tags: ["peers"] },
+  async (name) => {
+    const project = createProject();
+    const worker = (await installRealWorkers(project))[name];
+    const fixed = "    sum += item.price * item.quantity;";
+    const source = readFileSync(join(packageRoot, "fixtures/demo/src/cart.mjs"), "utf8");
+    const content = source.replace("    sum += item.price;", fixed);
+    worker.script(
+      block([], {
+        data: { cause: "The quantity is ignored.", where: fact("src/cart.mjs", 5, "    sum += item.price;") },
+      }),
+      name === "claude" ? calls("Read", { file_path: "src/cart.mjs" }) : runs("nl -ba src/cart.mjs"),
+      name === "claude"
+        ? calls("Write", { file_path: "src/cart.mjs", content })
+        : writes("src/cart.mjs", content),
+      block([fact("src/cart.mjs", 5, fixed)]),
+    );
+    const run = await runJson(project, ["demo", "--executor", name]);
+    expect(run.phase("fix")).toMatchObject({ status: "accepted", executor: name, changed: ["src/cart.mjs"] });
+    expect(run.stderr).not.toContain("a script, not a model");
+  },
+);
 
 it("npm start runs any command in the folder that it was called from", async () => {
   const project = createProject({ "flow.yaml": "workflow: here\nphases: [{ name: where, command: pwd }]\n" });
-  const env = { PATH: process.env.PATH };
-  const { stdout } = await project.exec(
-    "npm",
-    ["--prefix", packageRoot, "--silent", "start", "--", "run", "flow.yaml"],
-    { env },
-  );
+  const { stdout } = await project.exec("npm", [
+    "--prefix",
+    packageRoot,
+    "--silent",
+    "start",
+    "--",
+    "run",
+    "flow.yaml",
+  ]);
   expect(stdout).toBe(project.root);
 });

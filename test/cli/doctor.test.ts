@@ -44,16 +44,20 @@ describe("doctor", () => {
     expect((await doctor(project, KEY)).hook.fix).toContain("chmod +x");
   });
 
-  test("gives the version of the real claude and codex, and notices a missing login", async () => {
-    const project = createProject();
-    await installRealWorkers(project);
-    const ready = { status: "ok", message: expect.stringMatching(/^\d+\.\d+\.\d+ is ready/) };
-    expect(await doctor(project)).toMatchObject({ ok: true, claude: ready, codex: ready });
+  test(
+    "gives the version of the real claude and codex, and notices a missing login",
+    { tags: ["peers"] },
+    async () => {
+      const project = createProject();
+      await installRealWorkers(project);
+      const ready = { status: "ok", message: expect.stringMatching(/^\d+\.\d+\.\d+ is ready/) };
+      expect(await doctor(project)).toMatchObject({ ok: true, claude: ready, codex: ready });
 
-    const loggedOut = await doctor(project, { ANTHROPIC_API_KEY: undefined, CODEX_HOME: project.env.HOME });
-    expect(loggedOut.claude.message).toMatch(/^\d.*not logged in/);
-    expect(loggedOut.codex.fix).toContain("codex login");
-  });
+      const loggedOut = await doctor(project, { ANTHROPIC_API_KEY: undefined, CODEX_HOME: project.env.HOME });
+      expect(loggedOut.claude.message).toMatch(/^\d.*not logged in/);
+      expect(loggedOut.codex.fix).toContain("codex login");
+    },
+  );
 
   test.for([
     ["config", { ".harness-kit/config.yaml": "executer: claude\n" }, /config\.yaml:1:1.*did you mean/],

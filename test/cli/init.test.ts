@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { lacks } from "../support/programs.ts";
 import { block, createProject, fact } from "../support/project.ts";
 import { runJson, scriptedWorker } from "../support/scripted.ts";
 import { openTerminal } from "../support/terminal.ts";
@@ -62,10 +61,10 @@ describe("init", () => {
     project.commit();
   });
 
-  test.skipIf(lacks("tmux")).for([
+  test.for([
     ["y", true],
     ["", false],
-  ])("in a terminal it offers the hook, and takes %j", async ([answer, installed]) => {
+  ])("in a terminal it offers the hook, and takes %j", { tags: ["tmux"] }, async ([answer, installed]) => {
     const project = createProject();
     const terminal = openTerminal(project, ["init"]);
     await terminal.sees("[y/N]");

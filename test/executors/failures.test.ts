@@ -1,3 +1,4 @@
+/** @module-tag peers */
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";

@@ -6,7 +6,7 @@ import { runs } from "../support/real-workers.ts";
 import { runJson } from "../support/scripted.ts";
 import { BUGGY, buggyProject, quoting } from "./jobs.ts";
 
-describe.each(["claude", "codex"])("%s", (executor) => {
+describe.each(["claude", "codex"])("%s", { tags: ["peers", "ps"] }, (executor) => {
   /** Starts a run and waits until the worker is in a long command. */
   async function startBusyRun() {
     const context = await buggyProject({

@@ -1,3 +1,4 @@
+/** @module-tag peers */
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";

@@ -1,3 +1,4 @@
+/** @module-tag peers */
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { isRunning } from "../support/processes.ts";

@@ -1,3 +1,4 @@
+/** @module-tag peers */
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";

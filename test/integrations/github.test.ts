@@ -6,7 +6,6 @@ import { execa } from "execa";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { startModelServer } from "../support/model-server.ts";
-import { lacks } from "../support/programs.ts";
 import { createProject, fact, packageRoot } from "../support/project.ts";
 import { BUGGY, finding, FIXED, saying } from "../workflows/cart.ts";
 
@@ -41,32 +40,36 @@ function runner(project, values) {
   return { step, summary: () => readFileSync(files.GITHUB_STEP_SUMMARY, "utf8") };
 }
 
-test.skipIf(lacks("actionlint"))("actionlint accepts the recipes, and the action that they use", async () => {
-  const local = Object.entries(recipes).map(([path, text]) => [
-    path,
-    text.replace("OWNER/harness-kit@REF", "./"),
-  ]);
-  // actionlint reads an action's inputs but not its steps, so those are given to it as a workflow's.
-  const asWorkflow = {
-    on: {
-      workflow_call: {
-        inputs: Object.fromEntries(Object.keys(action.inputs).map((name) => [name, { type: "string" }])),
+test(
+  "actionlint accepts the recipes, and the action that they use",
+  { tags: ["actionlint", "shellcheck"] },
+  async () => {
+    const local = Object.entries(recipes).map(([path, text]) => [
+      path,
+      text.replace("OWNER/harness-kit@REF", "./"),
+    ]);
+    // actionlint reads an action's inputs but not its steps, so those are given to it as a workflow's.
+    const asWorkflow = {
+      on: {
+        workflow_call: {
+          inputs: Object.fromEntries(Object.keys(action.inputs).map((name) => [name, { type: "string" }])),
+        },
       },
-    },
-    jobs: { action: { "runs-on": "ubuntu-latest", steps: action.runs.steps } },
-  };
-  const project = createProject({
-    ...Object.fromEntries(local),
-    "action.yml": read("action.yml"),
-    ".github/workflows/action.yml": JSON.stringify(asWorkflow),
-  });
-  const lint = () => execa("actionlint", { cwd: project.root, reject: false, all: true });
+      jobs: { action: { "runs-on": "ubuntu-latest", steps: action.runs.steps } },
+    };
+    const project = createProject({
+      ...Object.fromEntries(local),
+      "action.yml": read("action.yml"),
+      ".github/workflows/action.yml": JSON.stringify(asWorkflow),
+    });
+    const lint = () => execa("actionlint", { cwd: project.root, reject: false, all: true });
 
-  expect(local).toHaveLength(2);
-  expect(await lint()).toMatchObject({ all: "", exitCode: 0 });
-  project.write({ [local[1][0]]: local[1][1].replace("verify: false", "verfy: false") });
-  expect((await lint()).all).toContain('input "verfy" is not defined');
-});
+    expect(local).toHaveLength(2);
+    expect(await lint()).toMatchObject({ all: "", exitCode: 0 });
+    project.write({ [local[1][0]]: local[1][1].replace("verify: false", "verfy: false") });
+    expect((await lint()).all).toContain('input "verfy" is not defined');
+  },
+);
 
 test("the action annotates a false citation by its path in the repository", async () => {
   const citing = (text) => `# Notes\n\n\`\`\`js a.js#L1\n${text}\n\`\`\`\n`;

@@ -2,7 +2,6 @@
 import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { lacks } from "../support/programs.ts";
 import { block, createProject, fact } from "../support/project.ts";
 import { installRealWorkers } from "../support/real-workers.ts";
 import { openTerminal } from "../support/terminal.ts";
@@ -42,7 +41,7 @@ test.for(['{ "hooks": ', '{ "hooks": { "Stop": {} } }', "[]"])(
   },
 );
 
-test.skipIf(lacks("tmux"))("is offered for an agent on PATH, and added only on a yes", async () => {
+test("is offered for an agent on PATH, and added only on a yes", { tags: ["tmux"] }, async () => {
   const project = createProject();
   writeFileSync(join(project.bin, "claude"), "", { mode: 0o755 });
   expect((await project.agent(["init"])).stdout).toContain("harness-agent init --stop-hook");
@@ -56,14 +55,18 @@ test.skipIf(lacks("tmux"))("is offered for an agent on PATH, and added only on a
   expect([project.exists(CLAUDE), project.exists(CODEX)]).toEqual([true, false]);
 });
 
-test.for(["claude", "codex"])("the real %s runs the hook that init wrote", async (worker) => {
-  const project = createProject({ "a.js": "one();\n" });
-  const model = (await installRealWorkers(project))[worker];
-  model.script(block([fact("a.js", 1, "two();")]), block([fact("a.js", 1, "one();")]));
-  const trust = `[projects.${JSON.stringify(project.root)}]\ntrust_level = "trusted"\n`;
-  appendFileSync(join(project.env.CODEX_HOME, "config.toml"), trust);
-  await project.agent(["init", "--stop-hook"]);
+test.for(["claude", "codex"])(
+  "the real %s runs the hook that init wrote",
+  { tags: ["peers"] },
+  async (worker) => {
+    const project = createProject({ "a.js": "one();\n" });
+    const model = (await installRealWorkers(project))[worker];
+    model.script(block([fact("a.js", 1, "two();")]), block([fact("a.js", 1, "one();")]));
+    const trust = `[projects.${JSON.stringify(project.root)}]\ntrust_level = "trusted"\n`;
+    appendFileSync(join(project.env.CODEX_HOME, "config.toml"), trust);
+    await project.agent(["init", "--stop-hook"]);
 
-  const args = worker === "claude" ? ["-p"] : ["exec", "--dangerously-bypass-hook-trust", "-"];
-  expect((await project.exec(worker, args, { input: "What is in a.js?" })).stdout).toContain("one();");
-});
+    const args = worker === "claude" ? ["-p"] : ["exec", "--dangerously-bypass-hook-trust", "-"];
+    expect((await project.exec(worker, args, { input: "What is in a.js?" })).stdout).toContain("one();");
+  },
+);

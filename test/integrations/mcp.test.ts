@@ -188,6 +188,7 @@ test.for(["cancels", "goes away", "terminates the server"])(
 
 test.for(["claude", "codex"])(
   "the real %s verifies facts, dispatches a job and runs a workflow",
+  { tags: ["peers"] },
   async (name) => {
     const project = sample();
     scriptedWorker(project, { "*": FIXES });

@@ -1,8 +1,8 @@
+/** @module-tag peers */
 // The extension inside the real PI. PI's model is scripted.
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { call, httpError } from "../support/model-server.ts";
-import { lacks } from "../support/programs.ts";
 import { block, fact, packageRoot } from "../support/project.ts";
 import { runJson } from "../support/scripted.ts";
 import { piProject } from "./pi.ts";
@@ -210,8 +210,9 @@ test("outside a run, a false block is sent back three times, and then called out
   });
 });
 
-test.skipIf(lacks("tmux"))(
+test(
   "in a terminal, a message waits while the harness checks, and the person approves",
+  { tags: ["tmux"] },
   async () => {
     const check = "until test -e ../go; do sleep 0.1; done";
     const { project, model, inTerminal } = await piProject([{ ...FIX, checks: [check], humanConfirm: true }]);

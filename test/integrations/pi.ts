@@ -4,10 +4,10 @@ import { execa } from "execa";
 import { expect, onTestFinished, vi } from "vitest";
 import { stringify } from "yaml";
 import { startModelServer } from "../support/model-server.ts";
+import { peerPath } from "../support/programs.ts";
 import { createProject, packageRoot } from "../support/project.ts";
 import { openTerminal } from "../support/terminal.ts";
 
-const PI = join(packageRoot, "test/peers/node_modules/.bin/pi");
 const PATIENCE = { timeout: 90_000, interval: 100 };
 
 /**
@@ -20,6 +20,7 @@ export async function piProject(phases, rest = {}) {
     "notes.md": "notes\n",
     "flow.yaml": stringify({ ...rest, phases }),
   });
+  const pi = peerPath(".bin/pi");
   const model = await startModelServer();
   const home = join(project.env.HOME, ".pi/agent");
   mkdirSync(home, { recursive: true });
@@ -39,7 +40,7 @@ export async function piProject(phases, rest = {}) {
 
   /** PI with a person at it, played through its RPC mode. `answers` go to its dialogs, in order. */
   function attend(...answers) {
-    const child = execa(PI, ["--no-session", "--mode", "rpc"], {
+    const child = execa(pi, ["--no-session", "--mode", "rpc"], {
       cwd: project.root,
       env: project.env,
       extendEnv: false,
@@ -86,8 +87,8 @@ export async function piProject(phases, rest = {}) {
     project,
     model,
     attend,
-    inTerminal: () => openTerminal(project, [], { shell: `${PI} --no-session`, columns: 100, rows: 50 }),
-    print: (text) => project.exec(PI, ["--no-session", "-p", text]),
+    inTerminal: () => openTerminal(project, [], { shell: `${pi} --no-session`, columns: 100, rows: 50 }),
+    print: (text) => project.exec(pi, ["--no-session", "-p", text]),
     asked: (times) => vi.waitFor(() => expect(model.requests).toHaveLength(times), PATIENCE),
   };
 }

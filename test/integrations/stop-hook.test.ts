@@ -102,7 +102,7 @@ test("never exits 2 on a mistake, which would hold the model back for ever", asy
   }
 });
 
-describe.each(["claude", "codex"])("under the real %s", (worker) => {
+describe.each(["claude", "codex"])("under the real %s", { tags: ["peers"] }, (worker) => {
   async function hooked() {
     const project = createProject(FILES);
     const model = (await installRealWorkers(project))[worker];

@@ -1,21 +1,10 @@
 // What the first release stored must open in every later one. Never regenerate these fixtures.
-import { cpSync, readFileSync } from "node:fs";
+import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { lineSchemas } from "../../src/journal/events/events.ts";
 import { receiptSchema } from "../../src/journal/folds/receipt.ts";
-import { findProgram, lacks } from "../support/programs.ts";
-import { createProject, packageRoot } from "../support/project.ts";
-
-const fixtures = join(packageRoot, "fixtures/format-1");
-const receipt = JSON.parse(readFileSync(join(fixtures, "receipt.json"), "utf8"));
-const manual = readFileSync(join(packageRoot, "docs/telemetry.md"), "utf8");
-
-function projectWithRun() {
-  const project = createProject();
-  cpSync(join(fixtures, "run"), join(project.env.HARNESS_HOME, "runs", receipt.run), { recursive: true });
-  return project;
-}
+import { createProject } from "../support/project.ts";
+import { fixtures, projectWithRun, receipt } from "./format-1-run.ts";
 
 test("a journal of format 1 still gives its log, its stats and its receipt", async () => {
   const project = projectWithRun();
@@ -60,25 +49,4 @@ test("the faults of format 1 gain their codes, so that each false claim is shown
   for (const command of ["logs", "report"]) {
     expect((await project.agent([command, receipt.run])).stdout.match(/WRONG_LINES/g)).toHaveLength(1);
   }
-});
-
-test("the manual lists every type of event", () => {
-  expect([...lineSchemas().keys()].filter((type) => !manual.includes(`\`${type}\``))).toEqual([]);
-});
-
-test.skipIf(lacks("jq"))("the manual's jq recipes work", async () => {
-  const project = projectWithRun();
-  const printed = [];
-  for (const [, command, flags, program] of manual.matchAll(
-    /^harness-agent (\w+) --json \| jq (\S+) '(.*)'$/gm,
-  )) {
-    const { stdout } = await project.agent([command, receipt.run, "--json"]);
-    printed.push((await project.exec(findProgram("jq"), [flags, program], { input: stdout })).stdout);
-  }
-  expect(printed).toEqual([
-    expect.stringMatching(/^diagnose\tWRONG_LINES\t.*\nwork\/patch\tTEXT_DIFFERS\t.*$/),
-    "expected 6, found 3\n",
-    '{"read":2}',
-    expect.stringMatching(/^diagnose\t0\.06\nwork\/\w+\tunknown\n/),
-  ]);
 });

@@ -5,7 +5,6 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { childEnvironment, nestingDepth, newMark } from "../../src/process/environment.ts";
 import { runProcess } from "../../src/process/run.ts";
 import { startProcess } from "../../src/process/start.ts";
-import { psTable } from "../../src/process/table.ts";
 import { stopOwned } from "../../src/process/tree.ts";
 import { isRunning } from "../support/processes.ts";
 
@@ -80,16 +79,6 @@ test("the survivors of one run are stopped, and no others", async () => {
   expect(await stopOwned(owner)).toBe(1);
   expect([isRunning(ours), isRunning(theirs)]).toEqual([false, true]);
   expect(await stopOwned(owner)).toBe(0);
-});
-
-test("ps, which stands in for /proc on macOS, shows a process with its marks", async () => {
-  const pid = await survivorOf("listed");
-  expect(psTable.list()).toContainEqual({
-    pid,
-    parent: process.pid,
-    group: pid,
-    marks: expect.arrayContaining([expect.stringMatching(/^listed\//)]),
-  });
 });
 
 test("W2: a child inherits no sign of an outer agent, hook or test runner, and is one level deeper", async () => {

@@ -1,14 +1,13 @@
 // Workers and runs that die, hang or are stopped, on the real Temporal server. Only the agents are scripted.
 import { describe, expect, test } from "vitest";
 import { isRunning } from "../support/processes.ts";
-import { lacks } from "../support/programs.ts";
 import { block, fact } from "../support/project.ts";
 import { runFlow, runJson, workflowFile } from "../support/scripted.ts";
 import { clientOf, createFleet, eventually, journalOf, rewrites, useTemporal } from "./fleet.ts";
 
 const DISPATCH = ["dispatch", "Go.", "--write", "src/**", "--json"];
 
-describe.skipIf(lacks("temporal"))("remote jobs that are disturbed", { timeout: 240_000 }, () => {
+describe("remote jobs that are disturbed", { tags: ["peers", "temporal"], timeout: 240_000 }, () => {
   const server = useTemporal();
 
   test("a killed worker's job goes on from its last answer on another, and its successor stops what it left", async () => {

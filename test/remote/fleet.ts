@@ -1,12 +1,14 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, onTestFinished, vi } from "vitest";
+import { afterAll, beforeEach, expect, onTestFinished, vi } from "vitest";
+import { commandOf } from "../support/processes.ts";
+import { peerPath } from "../support/programs.ts";
 import { block, createProject, fact } from "../support/project.ts";
 import { scriptedWorker } from "../support/scripted.ts";
-import { PEERS, startTemporal } from "../support/temporal.js";
+import { startTemporal } from "../support/temporal.js";
 
 const FILES = { "src/a.js": "a\n", "src/b.js": "b\n", ".gitignore": ".env\nbuild/\n" };
 
@@ -29,14 +31,17 @@ export function journalOf({ env }) {
 /** A real Temporal server for the tests of this file. */
 export function useTemporal(...args) {
   const server = { address: "", stop: async () => {} };
-  beforeAll(async () => void Object.assign(server, await startTemporal(args)));
+  // `temporal` is on PATH only once a test has begun.
+  beforeEach(async () => {
+    if (server.address === "") Object.assign(server, await startTemporal(args));
+  });
   afterAll(() => server.stop());
   return server;
 }
 
 /** Temporal's own client, connected to the server until the test ends. */
 export async function clientOf({ address }) {
-  const { Client, Connection } = createRequire(import.meta.url)(join(PEERS, "@temporalio/client"));
+  const { Client, Connection } = createRequire(import.meta.url)(peerPath("@temporalio/client"));
   const connection = await Connection.connect({ address, connectTimeout: 90_000 });
   onTestFinished(() => connection.close());
   return new Client({ connection });
@@ -53,7 +58,7 @@ export function createFleet(server, { files = FILES, temporal = {}, config = {} 
   const bare = join(project.scratch, "remote.git");
   project.git("init", "--quiet", "--bare", "--initial-branch=main", bare);
   project.git("push", "--quiet", bare, "main");
-  project.env.NODE_PATH = PEERS;
+  project.env.NODE_PATH = peerPath();
   const taskQueue = `queue-${++queues}`;
   const settings = { config: { temporal: { taskQueue, ...temporal }, ...config } };
   const local = scriptedWorker(project, {}, settings);
@@ -79,7 +84,7 @@ export function createFleet(server, { files = FILES, temporal = {}, config = {} 
   async function addWorker(script, { args = flags, env = {}, config: own = {} } = {}) {
     const machine = createProject({}, { git: false });
     machine.git("clone", "--quiet", bare, ".");
-    machine.env.NODE_PATH = PEERS;
+    machine.env.NODE_PATH = peerPath();
     const scripted = scriptedWorker(machine, script, { config: { ...settings.config, ...own } });
     const go = join(machine.scratch, "go");
     const worker = Object.assign(launch(machine, ["worker", ...args], env), scripted, {
@@ -90,8 +95,6 @@ export function createFleet(server, { files = FILES, temporal = {}, config = {} 
     });
     // A killed worker leaves its scripted turns behind.
     onTestFinished(() => {
-      const commandOf = (pid) =>
-        spawnSync("ps", ["-ww", "-o", "args=", "-p", String(pid)], { encoding: "utf8" }).stdout;
       for (const { pid } of scripted.calls()) if (commandOf(pid).includes(machine.scratch)) process.kill(pid);
     });
     await worker.says("is listening");

@@ -3,13 +3,12 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { call, startModelServer } from "../support/model-server.ts";
-import { lacks } from "../support/programs.ts";
 import { block, fact } from "../support/project.ts";
 import { runFlow, runJson, workflowFile } from "../support/scripted.ts";
 import { CART, OLD_TEST, saying, writing } from "../workflows/cart.ts";
 import { createFleet, eventually, rewrites, useTemporal } from "./fleet.ts";
 
-describe.skipIf(lacks("temporal"))("jobs on remote workers", () => {
+describe("jobs on remote workers", { tags: ["peers", "temporal"] }, () => {
   const server = useTemporal();
 
   test("a dispatched job sees uncommitted work and no ignored file, is repaired, and leaves no ref", async () => {
@@ -114,8 +113,9 @@ describe.skipIf(lacks("temporal"))("jobs on remote workers", () => {
     expect(refs()).toEqual([]);
   });
 
-  test.skipIf(lacks("make"))(
+  test(
     "the shipped migrate runs unchanged, and its log, receipt and stats are whole",
+    { tags: ["make"] },
     async () => {
       const { project, local, flags, addWorker } = createFleet(server, { files: CART });
       const renamed = (path) => writing({ [path]: CART[path].trim().replace(".total", ".sum") });

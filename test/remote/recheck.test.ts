@@ -1,11 +1,10 @@
 // The test itself stands in for a faulty worker, which says that everything passed.
 import { describe, expect, test } from "vitest";
-import { lacks } from "../support/programs.ts";
 import { block, createProject, fact } from "../support/project.ts";
 import { runFlow } from "../support/scripted.ts";
 import { clientOf, createFleet, eventually, useTemporal } from "./fleet.ts";
 
-describe.skipIf(lacks("temporal"))("a worker's word is checked again", () => {
+describe("a worker's word is checked again", { tags: ["peers", "temporal"] }, () => {
   const server = useTemporal();
 
   async function acceptBlindly(

@@ -4,10 +4,10 @@ import { existsSync, readFileSync } from "node:fs";
 import { connect, createSecureServer } from "node:http2";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { lacks } from "../support/programs.ts";
+import { peerPath } from "../support/programs.ts";
 import { createProject } from "../support/project.ts";
 import { runJson, workflowFile } from "../support/scripted.ts";
-import { PEERS, startTemporal } from "../support/temporal.js";
+import { startTemporal } from "../support/temporal.js";
 import { createFleet, rewrites, useTemporal } from "./fleet.ts";
 
 /** The development server has no TLS and no keys. This front demands a client certificate and notes each key. */
@@ -74,7 +74,7 @@ describe("settings that are refused before anything runs", () => {
   });
 });
 
-describe.skipIf(lacks("temporal", "openssl"))("the connection", () => {
+describe("the connection", { tags: ["peers", "temporal", "openssl"] }, () => {
   const server = useTemporal("--namespace", "team");
 
   test("the configuration alone gives the address, namespace, queue, TLS and a remote's name", async () => {
@@ -128,8 +128,8 @@ describe.skipIf(lacks("temporal", "openssl"))("the connection", () => {
     onTestFinished(() => old.stop());
     const project = createProject();
     const args = ["dispatch", "Go.", "--temporal", old.address, "--git-remote", "."];
-    await expectRefusal(project, args, /does not run standalone activities/, { NODE_PATH: PEERS });
+    await expectRefusal(project, args, /does not run standalone activities/, { NODE_PATH: peerPath() });
     await old.stop();
-    await expectRefusal(project, args, /Cannot use Temporal at 127\.0\.0\.1/, { NODE_PATH: PEERS });
+    await expectRefusal(project, args, /Cannot use Temporal at 127\.0\.0\.1/, { NODE_PATH: peerPath() });
   });
 });

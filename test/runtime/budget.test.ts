@@ -55,18 +55,22 @@ it("R1: with a list of executors it falls back, and an answer that only talks of
   expect(worker.keys()).toEqual(["b"]);
 });
 
-it("a fallback that cannot write does not inherit the first worker's changes out of scope", async () => {
-  const { project, model, run } = await setUp();
-  const { codex } = await installRealWorkers(project);
-  model.script(
-    call("shell", { command: "touch stray" }),
-    httpError(429, "Slow down.", { "retry-after": "7200" }),
-  );
-  codex.script(answer);
-  const done = await run([job("a", { executor: ["agent", "codex"], allow: ["touch"] })]);
-  expect([done.status, project.exists("stray")]).toEqual(["accepted", false]);
-  expect(done.stderr).toContain("out of scope: stray");
-});
+it(
+  "a fallback that cannot write does not inherit the first worker's changes out of scope",
+  { tags: ["peers"] },
+  async () => {
+    const { project, model, run } = await setUp();
+    const { codex } = await installRealWorkers(project);
+    model.script(
+      call("shell", { command: "touch stray" }),
+      httpError(429, "Slow down.", { "retry-after": "7200" }),
+    );
+    codex.script(answer);
+    const done = await run([job("a", { executor: ["agent", "codex"], allow: ["touch"] })]);
+    expect([done.status, project.exists("stray")]).toEqual(["accepted", false]);
+    expect(done.stderr).toContain("out of scope: stray");
+  },
+);
 
 it("time at a question that a person then leaves for later is free", async () => {
   const { agent, run } = await setUp();

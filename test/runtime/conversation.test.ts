@@ -135,16 +135,20 @@ it("a turn takes --workspace, --model and --budget, and the configured MCP serve
   ]);
 });
 
-it("with only claude, each turn is a verified job in one conversation of the real program", async () => {
-  const project = createProject(files);
-  const { claude } = await installRealWorkers(project);
-  claude.script("Hello Ada.", calls("Read", { file_path: "a.txt" }), one);
-  const say = (text) => runJson(project, ["-p", text, "--session", "s", "--executor", "claude"]);
-  await say("/cost My name is Ada.");
-  const turn = await say("What is in a.txt?");
-  expect(turn).toMatchObject({ status: "accepted", verified: true });
-  expect(new Set(turn.events("attempt.answered").map(({ conversation }) => conversation.id)).size).toBe(1);
-});
+it(
+  "with only claude, each turn is a verified job in one conversation of the real program",
+  { tags: ["peers"] },
+  async () => {
+    const project = createProject(files);
+    const { claude } = await installRealWorkers(project);
+    claude.script("Hello Ada.", calls("Read", { file_path: "a.txt" }), one);
+    const say = (text) => runJson(project, ["-p", text, "--session", "s", "--executor", "claude"]);
+    await say("/cost My name is Ada.");
+    const turn = await say("What is in a.txt?");
+    expect(turn).toMatchObject({ status: "accepted", verified: true });
+    expect(new Set(turn.events("attempt.answered").map(({ conversation }) => conversation.id)).size).toBe(1);
+  },
+);
 
 it("a worker that keeps no conversation is given a recap", async () => {
   const project = createProject(files);

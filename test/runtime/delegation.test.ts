@@ -121,7 +121,7 @@ it("gives a fresh context of its own, to a bounded depth, on the run's one budge
   expect(model.requests).toHaveLength(7);
 });
 
-it("hands a job to the real codex", async () => {
+it("hands a job to the real codex", { tags: ["peers"] }, async () => {
   const { project, model, lead } = await setUp({});
   const { codex } = await installRealWorkers(project);
   codex.script(writes("src/b.txt", "b\n"), block([fact("src/b.txt", 1, "b")]));

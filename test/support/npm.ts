@@ -1,7 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, realpathSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
-import { findProgram } from "./programs.ts";
 import { createProject, packageRoot } from "./project.ts";
 
 /** A repository that holds this package's files as they are now, with nothing installed or built. */
@@ -18,7 +17,7 @@ export function packageSource() {
   return source;
 }
 
-/** Gives a project npm and npx, with the way to the developer's registry and cache, but no login. */
+/** Gives a project's npm the way to the developer's registry and cache, but no login. */
 export function addNpm(project) {
   const setting = (name) => execFileSync("npm", ["config", "get", name], { encoding: "utf8" }).trim();
   const network = Object.entries(process.env).filter(([name]) =>
@@ -32,6 +31,5 @@ export function addNpm(project) {
     npm_config_audit: "false",
     npm_config_update_notifier: "false",
   });
-  for (const name of ["npm", "npx"]) symlinkSync(realpathSync(findProgram(name)), join(project.bin, name));
   return project;
 }

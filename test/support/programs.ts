@@ -1,15 +1,33 @@
-import { existsSync } from "node:fs";
+// What the running test can reach: the base tools, and the optional programs that its tags name.
 import { delimiter, join } from "node:path";
+import { inject } from "vitest";
+import { howToGet, PEERS_FOLDER } from "./optional-programs.js";
 
-/** Where a program is on the developer's own PATH. */
-export const findProgram = (name) =>
-  (process.env.PATH ?? "")
-    .split(delimiter)
-    .map((folder) => join(folder, name))
-    .find((path) => existsSync(path));
+const { links, missing } = inject("programs");
+let declared = [];
 
-/**
- * For `skipIf`, on tests that drive a program which npm cannot install. In CI it is never true, so a missing
- * program fails the test there.
- */
-export const lacks = (...names) => !process.env.CI && names.some((name) => findProgram(name) === undefined);
+export const declaredPath = () => ["base", ...declared].map((name) => join(links, name)).join(delimiter);
+
+/** Puts these programs, and no other optional one, on the PATH of this process and of new projects. */
+export function declarePrograms(names) {
+  const absent = names.find((name) => missing.includes(name));
+  if (absent) throw new Error(`This test needs ${absent}: ${howToGet(absent)}`);
+  declared = names;
+  process.env.PATH = declaredPath();
+}
+
+function requireDeclared(name) {
+  if (!declared.includes(name)) throw new Error(`This test uses ${name}. Give it { tags: ["${name}"] }.`);
+}
+
+/** The full path of a declared program. */
+export function programPath(name) {
+  requireDeclared(name);
+  return join(links, name, name);
+}
+
+/** A path in the peers' `node_modules`. As NODE_PATH, the folder itself puts them within a binary's reach. */
+export function peerPath(path = "") {
+  requireDeclared("peers");
+  return join(PEERS_FOLDER, path);
+}

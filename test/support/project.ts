@@ -6,7 +6,6 @@ import {
   readFileSync,
   realpathSync,
   rmSync,
-  symlinkSync,
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
@@ -14,13 +13,15 @@ import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import { onTestFinished } from "vitest";
+import { declaredPath } from "./programs.ts";
 
 export const packageRoot = fileURLToPath(new URL("../..", import.meta.url));
 
 /**
  * A scratch project for one test: a real git repository (unless `git` is false) holding `files` in one
  * commit. Programs run in it with an environment built from nothing, so they see none of the developer's
- * logins or settings. `scratch` is a folder beside it, for what must stay out of the workspace.
+ * logins or settings, and no program that the test has not declared.
+ * `scratch` is a folder beside it, for what must stay out of the workspace.
  */
 export function createProject(files = {}, { git: useGit = true, name = "project" } = {}) {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "hk-test-")));
@@ -29,7 +30,7 @@ export function createProject(files = {}, { git: useGit = true, name = "project"
   const root = join(scratch, name);
   const bin = join(scratch, "bin");
   const env: Record<string, string> = {
-    PATH: [bin, "/usr/bin", "/bin"].join(delimiter),
+    PATH: [bin, declaredPath()].join(delimiter),
     HOME: join(scratch, "home"),
     TMPDIR: join(scratch, "tmp"),
     HARNESS_HOME: join(scratch, "state"),
@@ -41,8 +42,6 @@ export function createProject(files = {}, { git: useGit = true, name = "project"
     GIT_COMMITTER_EMAIL: "test@example.invalid",
   };
   for (const folder of [root, bin, env.HOME, env.TMPDIR]) mkdirSync(folder, { recursive: true });
-  // Only node is linked, not its folder, which may hold the developer's own agents.
-  symlinkSync(process.execPath, join(bin, "node"));
 
   /** Runs a program in the project. It never rejects: assert on `exitCode`, `stdout` and `stderr`. */
   const exec = (program, args = [], options = {}) =>

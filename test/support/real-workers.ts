@@ -2,7 +2,7 @@ import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { LLMock } from "@copilotkit/aimock";
 import { onTestFinished } from "vitest";
-import { packageRoot } from "./project.ts";
+import { peerPath } from "./programs.ts";
 
 /** What every scripted reply reports as its usage. */
 const STEP_USAGE = { input_tokens: 1000, output_tokens: 50 };
@@ -19,7 +19,7 @@ const STEP_USAGE = { input_tokens: 1000, output_tokens: 50 };
 export async function installRealWorkers(project) {
   const [claude, codex] = await Promise.all(["claude", "codex"].map((name) => scriptedModel(name, project)));
   for (const name of ["claude", "codex"]) {
-    symlinkSync(join(packageRoot, "test/peers/node_modules/.bin", name), join(project.bin, name));
+    symlinkSync(peerPath(`.bin/${name}`), join(project.bin, name));
   }
 
   /** Settings that keep codex on loopback. A hermetic codex ignores its file and needs them as arguments. */

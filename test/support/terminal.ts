@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, vi } from "vitest";
-import { findProgram } from "./programs.ts";
+import { programPath } from "./programs.ts";
 import { packageRoot } from "./project.ts";
 
 const PATIENCE = { timeout: 60_000, interval: 100 };
@@ -16,7 +16,7 @@ let serial = 0;
 export function openTerminal(project, args = [], { env = {}, columns = 80, rows = 24, shell = '"$@"' } = {}) {
   const name = join(project.scratch, `tmux-${++serial}`);
   const tmux = (...words) =>
-    execFileSync(findProgram("tmux") ?? "tmux", ["-u", "-f", "/dev/null", "-S", name, ...words], {
+    execFileSync(programPath("tmux"), ["-u", "-f", "/dev/null", "-S", name, ...words], {
       // Without SHELL, tmux takes the account's, which for a service account refuses to run.
       env: { SHELL: "/bin/sh", ...project.env, ...env },
       encoding: "utf8",

@@ -2,7 +2,6 @@ import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { call, startModelServer } from "../support/model-server.ts";
-import { lacks } from "../support/programs.ts";
 import { block, createProject, fact } from "../support/project.ts";
 import { scriptedWorker } from "../support/scripted.ts";
 import { openRepl, proven } from "./repl.ts";
@@ -217,7 +216,7 @@ describe("the REPL with piped input", () => {
   );
 });
 
-test.skipIf(lacks("tmux"))("in a terminal /resume offers a choice, and a run asks in place", async () => {
+test("in a terminal /resume offers a choice, and a run asks in place", { tags: ["tmux"] }, async () => {
   const { model, terminal } = await openRepl({ files: FILES });
   model.script("Noted.", "Kiwi, you said.");
   for (const line of ["Remember kiwi", "/clear", "/resume"]) terminal.send(line);

@@ -4,14 +4,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { call, together } from "../support/model-server.ts";
 import { isRunning } from "../support/processes.ts";
-import { lacks } from "../support/programs.ts";
 import { block, createProject, fact } from "../support/project.ts";
 import { calls, installRealWorkers, runs } from "../support/real-workers.ts";
 import { scriptedWorker } from "../support/scripted.ts";
 import { openTerminal } from "../support/terminal.ts";
 import { ALPHA, input, openRepl, proven } from "./repl.ts";
 
-describe.skipIf(lacks("tmux"))("a conversation in a terminal, with a scripted model", () => {
+describe("a conversation in a terminal, with a scripted model", { tags: ["tmux"] }, () => {
   test("shows Markdown, tool calls, a coloured diff, each fact's verdict and the spend", async () => {
     const { model, terminal } = await openRepl({ files: { "src/b.txt": "-- stale\n" } });
     const answer = "# Done\n\nIt is **new**, unlike `__init__`.\n\n- one\n\n| a | b |\n|---|--:|\n| x | 12 |";
@@ -253,17 +252,21 @@ describe.skipIf(lacks("tmux"))("a conversation in a terminal, with a scripted mo
   test.for([
     ["claude", calls("Read", { file_path: "a.txt" })],
     ["codex", runs("cat a.txt")],
-  ])("with only the real %s, turns are verified jobs in one conversation", async ([name, look]) => {
-    const project = createProject({ "a.txt": "alpha\n" });
-    const worker = (await installRealWorkers(project))[name];
-    worker.script(look, `It says alpha.\n${block([fact("a.txt", 1, "alpha")])}`, "You asked about kiwi.");
-    const terminal = openTerminal(project, ["--executor", name]);
-    await terminal.sees(/─\n {2}(claude|codex)/);
-    terminal.send("Is kiwi in it?");
-    await terminal.sees(/• .*a\.txt.*\n\n {2}It says alpha\.\n\n {2}✓ a\.txt:1/);
-    terminal.send("What did I ask?");
-    await terminal.sees("You asked about kiwi.\n\n  ! unverified");
-    expect(worker.prompts().at(-1)).not.toContain("Is kiwi in it?");
-    expect(JSON.stringify(worker.requests.at(-1))).toContain("Is kiwi in it?");
-  });
+  ])(
+    "with only the real %s, turns are verified jobs in one conversation",
+    { tags: ["peers"] },
+    async ([name, look]) => {
+      const project = createProject({ "a.txt": "alpha\n" });
+      const worker = (await installRealWorkers(project))[name];
+      worker.script(look, `It says alpha.\n${block([fact("a.txt", 1, "alpha")])}`, "You asked about kiwi.");
+      const terminal = openTerminal(project, ["--executor", name]);
+      await terminal.sees(/─\n {2}(claude|codex)/);
+      terminal.send("Is kiwi in it?");
+      await terminal.sees(/• .*a\.txt.*\n\n {2}It says alpha\.\n\n {2}✓ a\.txt:1/);
+      terminal.send("What did I ask?");
+      await terminal.sees("You asked about kiwi.\n\n  ! unverified");
+      expect(worker.prompts().at(-1)).not.toContain("Is kiwi in it?");
+      expect(JSON.stringify(worker.requests.at(-1))).toContain("Is kiwi in it?");
+    },
+  );
 });

@@ -1,12 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { lacks } from "../support/programs.ts";
 import { input, openRepl } from "./repl.ts";
 
 const expectInput = (terminal, ...rows) => terminal.until(() => expect(input(terminal)).toEqual(rows));
 const expectColumn = (terminal, column) => terminal.until(() => expect(terminal.cursor()[0]).toBe(column));
 
-describe.skipIf(lacks("tmux"))("the REPL's input, with a scripted model", () => {
+describe("the REPL's input, with a scripted model", { tags: ["tmux"] }, () => {
   test("T1: a 200-line paste in several chunks is one message, sent on Enter", async () => {
     const { model, terminal } = await openRepl();
     model.script("Got it.");

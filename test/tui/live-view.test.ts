@@ -2,7 +2,6 @@ import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { call, startModelServer } from "../support/model-server.ts";
-import { lacks } from "../support/programs.ts";
 import { block, createProject, fact, packageRoot } from "../support/project.ts";
 import { scriptedWorker, workflowFile } from "../support/scripted.ts";
 import { openTerminal } from "../support/terminal.ts";
@@ -34,7 +33,7 @@ function setUp(script) {
   return { project, worker, run, later, gate, release: () => writeFileSync(gate, "") };
 }
 
-describe.skipIf(lacks("tmux"))("the live view, with a scripted worker", () => {
+describe("the live view, with a scripted worker", { tags: ["tmux"] }, () => {
   test("shows parallel jobs as a tree, with attempts, facts, silence and budget, then a summary", async () => {
     const { worker, run, later, release } = setUp((held) => ({ left: [FALSE, held], right: held }));
     const phases = [

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { addNpm, packageSource } from "../support/npm.ts";
 import { CART, cartLines, citation } from "../support/citations.ts";
+import { peerPath } from "../support/programs.ts";
 import { createProject, packageRoot } from "../support/project.ts";
 
 /** Tries a commit of a false citation, and then of a true one. */
@@ -52,24 +53,28 @@ test("a hook installed with --workspace guards that folder", async () => {
   expect(await tryCommits(project, "it's here/doc.md")).toMatchObject(GUARDED);
 });
 
-test("under husky the hook goes beside the user's own, and names no path of this machine", async () => {
-  const project = createProject({ "cart.ts": CART });
-  mkdirSync(join(project.root, "node_modules/.bin"), { recursive: true });
-  symlinkSync(
-    join(packageRoot, "bin/harness-verify.js"),
-    join(project.root, "node_modules/.bin/harness-verify"),
-  );
-  const husky = () => project.exec(join(packageRoot, "test/peers/node_modules/.bin/husky"));
-  expect((await husky()).exitCode).toBe(0);
-  expect((await project.verify(["--install-hook"])).exitCode).toBe(0);
-  await husky();
-  expect(project.read(".husky/pre-commit")).toContain("exec node_modules/.bin/harness-verify --staged");
-  expect(await tryCommits(project)).toMatchObject(GUARDED);
-});
+test(
+  "under husky the hook goes beside the user's own, and names no path of this machine",
+  { tags: ["peers"] },
+  async () => {
+    const project = createProject({ "cart.ts": CART });
+    mkdirSync(join(project.root, "node_modules/.bin"), { recursive: true });
+    symlinkSync(
+      join(packageRoot, "bin/harness-verify.js"),
+      join(project.root, "node_modules/.bin/harness-verify"),
+    );
+    const husky = () => project.exec(peerPath(".bin/husky"));
+    expect((await husky()).exitCode).toBe(0);
+    expect((await project.verify(["--install-hook"])).exitCode).toBe(0);
+    await husky();
+    expect(project.read(".husky/pre-commit")).toContain("exec node_modules/.bin/harness-verify --staged");
+    expect(await tryCommits(project)).toMatchObject(GUARDED);
+  },
+);
 
 test(
   "V5: the pre-commit framework installs the hook from git, and it guards commits",
-  { timeout: 900_000 },
+  { tags: ["pre-commit"], timeout: 900_000 },
   async () => {
     const source = packageSource();
     const hooks = [{ id: "harness-verify" }, { id: "harness-verify-all", stages: ["manual"] }];

@@ -18,6 +18,7 @@ test.each([
   ["codex exec as JSON Lines, with its standard error", "codex exec --json 2>&1"],
 ])(
   "the output of %s is piped straight in, and only its final answer counts (scripted model)",
+  { tags: ["peers"] },
   async (_, command) => {
     const project = createProject({ "a.ts": "one\n", "example.txt": example });
     const workers = await installRealWorkers(project);

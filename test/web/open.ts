@@ -1,10 +1,8 @@
 import { once } from "node:events";
 import { createRequire } from "node:module";
-import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { afterAll, expect, onTestFinished } from "vitest";
-import { findProgram } from "../support/programs.ts";
-import { packageRoot } from "../support/project.ts";
+import { peerPath, programPath } from "../support/programs.ts";
 
 /** Starts `harness-agent web`. `api` calls it with the token: a GET, or with a body a POST. */
 export async function serve(project, { args = [], env = {} } = {}) {
@@ -32,9 +30,9 @@ afterAll(() => browser?.close());
 
 /** A page in real Chromium, which can reach no name. The test fails on a script error or a refused inline script. */
 export async function openPage(url, options = {}) {
-  const { chromium } = createRequire(join(packageRoot, "test/peers/"))("playwright-core");
+  const { chromium } = createRequire(import.meta.url)(peerPath("playwright-core"));
   browser ??= await chromium.launch({
-    executablePath: findProgram("chromium"),
+    executablePath: programPath("chromium"),
     args: [
       "--disable-gpu",
       "--disable-quic",

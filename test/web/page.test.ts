@@ -3,7 +3,6 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { call, startModelServer } from "../support/model-server.ts";
-import { lacks } from "../support/programs.ts";
 import { block, createProject, fact } from "../support/project.ts";
 import { BUGGY, FIXED, sampleRun } from "../support/sample-run.ts";
 import { runFlow, scriptedWorker, workflowFile } from "../support/scripted.ts";
@@ -13,7 +12,7 @@ const TRUE = block([fact("a.txt", 1, "one")]);
 const button = (page, name) => page.getByRole("button", { name, exact: true });
 const runStatus = (page) => page.locator("main > header .status");
 
-describe.skipIf(lacks("chromium"))("the page", { timeout: 300_000 }, () => {
+describe("the page", { tags: ["chromium", "peers"], timeout: 300_000 }, () => {
   test("shows claims beside the source as it was, diffs and stats, and approves a run", async () => {
     const { project, env, run } = await sampleRun();
     project.write({ "src/cart.mjs": "Rewritten since.\n" });

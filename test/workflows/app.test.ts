@@ -3,8 +3,8 @@ import { readdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { call, startModelServer } from "../support/model-server.ts";
-import { findProgram, lacks } from "../support/programs.ts";
-import { block, packageRoot } from "../support/project.ts";
+import { peerPath, programPath } from "../support/programs.ts";
+import { block } from "../support/project.ts";
 import { callsMcp, installRealWorkers } from "../support/real-workers.ts";
 import { runFlow, runJson } from "../support/scripted.ts";
 import { also, saying, setUp, writing } from "./cart.ts";
@@ -37,24 +37,21 @@ const pretending = (answer) => ({
 
 function withServer(script, config = {}) {
   const context = setUp({ plan: PLAN, ...script }, {}, { config });
-  symlinkSync(
-    join(packageRoot, "test/peers/node_modules/.bin/playwright-mcp"),
-    join(context.project.bin, "playwright-mcp"),
-  );
+  symlinkSync(peerPath(".bin/playwright-mcp"), join(context.project.bin, "playwright-mcp"));
   return context;
 }
 
 /** For runs that never start the browser, any file will do as one. */
 const withoutChromium = (script) => withServer(script, { browser: process.execPath });
 
-test.skipIf(lacks("chromium"))(
+test(
   "app finds a broken button in a real browser, and passes once it works",
+  { tags: ["peers", "chromium"] },
   async () => {
     const { project, brief } = withServer({
       "rounds#1/build": writing({ "index.html": page("cuont.textContent = 'Count: 1'"), ...SERVER }),
       build: writing({ "index.html": page("count.textContent = 'Count: 1'") }),
     });
-    symlinkSync(findProgram("chromium"), join(project.bin, "chromium"));
 
     const model = await startModelServer();
     const browser = (tool, input) => call(`mcp__browser__browser_${tool}`, input);
@@ -92,10 +89,11 @@ test.skipIf(lacks("chromium"))(
   300_000,
 );
 
-test.skipIf(lacks("chromium")).each(["claude", "codex"])(
+test.each(["claude", "codex"])(
   "the real %s gets the browser, and its screenshot goes to the run's folder",
+  { tags: ["peers", "chromium"] },
   async (executor) => {
-    const { project } = withServer({}, { browser: findProgram("chromium") });
+    const { project } = withServer({}, { browser: programPath("chromium") });
     const models = await installRealWorkers(project);
     models[executor].script(
       callsMcp(executor, "browser", "browser_navigate", { url: "data:text/html,<h1>Hello</h1>" }),
@@ -114,50 +112,60 @@ test.skipIf(lacks("chromium")).each(["claude", "codex"])(
   },
 );
 
-test("app refines while scores rise, pivots from the best round, and ends on the best", async () => {
-  const scores = [4, 6, 5, 3];
-  const rounds = scores.flatMap((score, index) => [
-    [
-      `rounds#${index + 1}/build`,
-      writing({ "index.html": `round ${index + 1}`, [`${index + 1}.txt`]: "mine", ...SERVER }),
-    ],
-    [`rounds#${index + 1}/evaluate`, pretending(evaluation(score))],
-  ]);
-  const { project, run, brief } = withoutChromium(Object.fromEntries(rounds));
-  const result = await run("app", TASK, "-i", "rounds=4", "-i", "contract=false", "-i", "skill=false");
+test(
+  "app refines while scores rise, pivots from the best round, and ends on the best",
+  { tags: ["peers"] },
+  async () => {
+    const scores = [4, 6, 5, 3];
+    const rounds = scores.flatMap((score, index) => [
+      [
+        `rounds#${index + 1}/build`,
+        writing({ "index.html": `round ${index + 1}`, [`${index + 1}.txt`]: "mine", ...SERVER }),
+      ],
+      [`rounds#${index + 1}/evaluate`, pretending(evaluation(score))],
+    ]);
+    const { project, run, brief } = withoutChromium(Object.fromEntries(rounds));
+    const result = await run("app", TASK, "-i", "rounds=4", "-i", "contract=false", "-i", "skill=false");
 
-  expect(scores.map((_, index) => result.phase(`rounds#${index + 1}/trend`).data.next)).toEqual([
-    "refine",
-    "refine",
-    "pivot",
-    "pivot",
-  ]);
-  expect(brief("#4/build")).toMatch(/the files are those of round 2[^]*Pivot:/);
-  expect(brief("#4/build")).not.toContain("# Front-end design");
-  expect(result.exitCode).toBe(1);
-  expect(project.read("index.html")).toBe("round 2\n");
-  expect(project.exists("3.txt")).toBe(false);
-}, 300_000);
+    expect(scores.map((_, index) => result.phase(`rounds#${index + 1}/trend`).data.next)).toEqual([
+      "refine",
+      "refine",
+      "pivot",
+      "pivot",
+    ]);
+    expect(brief("#4/build")).toMatch(/the files are those of round 2[^]*Pivot:/);
+    expect(brief("#4/build")).not.toContain("# Front-end design");
+    expect(result.exitCode).toBe(1);
+    expect(project.read("index.html")).toBe("round 2\n");
+    expect(project.exists("3.txt")).toBe(false);
+  },
+  300_000,
+);
 
-test("a builder cannot shrink the contract or the spec, and a criterion that is passed over is not met", async () => {
-  const build = writing({ "index.html": "page", ...SERVER });
-  const { run, worker } = withoutChromium({
-    propose: saying({ criteria: ["It has a title."] }),
-    agree: saying({ agreed: false, objection: "Too easy.", criteria: ["Reload, and the count stays."] }),
-    build: [also(build, { "APP_SPEC.md": "Anything.\n" }), writing({ "start.sh": "exit 1" }), build],
-    evaluate: pretending(evaluation(10)),
-  });
-  const result = await run("app", TASK, "-i", "rounds=1");
+test(
+  "a builder cannot shrink the contract or the spec, and a criterion that is passed over is not met",
+  { tags: ["peers"] },
+  async () => {
+    const build = writing({ "index.html": "page", ...SERVER });
+    const { run, worker } = withoutChromium({
+      propose: saying({ criteria: ["It has a title."] }),
+      agree: saying({ agreed: false, objection: "Too easy.", criteria: ["Reload, and the count stays."] }),
+      build: [also(build, { "APP_SPEC.md": "Anything.\n" }), writing({ "start.sh": "exit 1" }), build],
+      evaluate: pretending(evaluation(10)),
+    });
+    const result = await run("app", TASK, "-i", "rounds=1");
 
-  expect(worker.keys().filter((key) => key.endsWith("agree"))).toHaveLength(3);
-  expect(result.phase("rounds#1/build").attempts).toBe(3);
-  expect(result.phase("result")).toMatchObject({
-    status: "failed",
-    output: expect.stringContaining("Not met: Reload, and the count stays. Observed: Not tried."),
-  });
-}, 300_000);
+    expect(worker.keys().filter((key) => key.endsWith("agree"))).toHaveLength(3);
+    expect(result.phase("rounds#1/build").attempts).toBe(3);
+    expect(result.phase("result")).toMatchObject({
+      status: "failed",
+      output: expect.stringContaining("Not met: Reload, and the count stays. Observed: Not tried."),
+    });
+  },
+  300_000,
+);
 
-test("an evaluator that never opens the browser is rejected", async () => {
+test("an evaluator that never opens the browser is rejected", { tags: ["peers"] }, async () => {
   const { run } = withoutChromium({
     build: writing({ "index.html": "page", ...SERVER }),
     evaluate: evaluation(10),

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { lacks } from "../support/programs.ts";
 import { fact } from "../support/project.ts";
 import { also, FIXED, NEW_TEST, OLD_TEST, saying, setUp, writing } from "./cart.ts";
 
@@ -24,8 +23,9 @@ const SCRIPT = {
   verify: saying({ requirements: [R1, met("R2", fact("README.md", 1, "An empty cart costs 0."))] }),
 };
 
-test.skipIf(lacks("make"))(
+test(
   "change writes no code before the approval, then works test-first and archives its record",
+  { tags: ["make"] },
   async () => {
     const { project, run, resume, worker, brief } = setUp(SCRIPT);
     expect(await run("change", TASK)).toMatchObject({ exitCode: 3, reason: "approval" });
@@ -48,7 +48,7 @@ test.skipIf(lacks("make"))(
   },
 );
 
-test.skipIf(lacks("make"))("a planner cannot write code, drop a requirement or tick a task", async () => {
+test("a planner cannot write code, drop a requirement or tick a task", { tags: ["make"] }, async () => {
   const plan = [
     also(SCRIPT.plan, { "lib/cart.js": `${FIXED}\n` }),
     writing({ [TASKS]: "- [x] T1 (R1): Start from 0." }),
@@ -62,8 +62,9 @@ test.skipIf(lacks("make"))("a planner cannot write code, drop a requirement or t
   expect(project.git("status", "--short")).toBe("?? changes/");
 });
 
-test.skipIf(lacks("make"))(
+test(
   "change cannot finish while a requirement is open, and a worker cannot strike one out, skip the failing test or weaken it",
+  { tags: ["make"] },
   async () => {
     const struck = also(SCRIPT["work/tasks#2/green"], {
       [SPEC]: "- R1: When the cart is empty, the total is 0.\n",

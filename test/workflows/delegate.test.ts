@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { lacks } from "../support/programs.ts";
 import { block, fact } from "../support/project.ts";
 import { also, BUGGY, FIXED, saying, setUp, writing } from "./cart.ts";
 
@@ -12,8 +11,9 @@ const PLAN = saying({
 const CODE = writing({ "lib/cart.js": FIXED }, { currentWork: "An empty cart is 0." });
 const MANUAL = writing({ "docs/cart.md": "# Carts" });
 
-test.skipIf(lacks("make"))(
+test(
   "delegate asks when the task is unclear, and gives each part the results so far",
+  { tags: ["make"] },
   async () => {
     const { project, run, resume, brief } = setUp({
       "planning#1/assess": saying({ question: "Zero or an error?", parts: [] }),
@@ -35,13 +35,13 @@ test.skipIf(lacks("make"))(
   },
 );
 
-test.skipIf(lacks("make"))("a part cannot write in another part's scope", async () => {
+test("a part cannot write in another part's scope", { tags: ["make"] }, async () => {
   const { project, run } = setUp({ assess: PLAN, part: also(CODE, MANUAL.write) });
   expect((await run("delegate", "Handle empty carts")).reason).toBe("scope");
   expect(project.git("status", "--short")).toBe("");
 });
 
-test.skipIf(lacks("make"))("the plan cannot give a part more than the user allowed", async () => {
+test("the plan cannot give a part more than the user allowed", { tags: ["make"] }, async () => {
   const { project, run } = setUp({ assess: PLAN, part: CODE });
   expect((await run("delegate", "Handle empty carts", "-i", "write=lib/**")).message).toMatch(
     /docs\/\*\* is not within/,

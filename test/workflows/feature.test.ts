@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { lacks } from "../support/programs.ts";
 import { block, fact } from "../support/project.ts";
 import { also, BUGGY, CART, NO_FINDINGS, OLD_TEST, saying, setUp, writing } from "./cart.ts";
 
@@ -8,7 +7,7 @@ const TEST = { "lib/count.test.js": 'require("assert").equal(require("./count.js
 const designing = (tests) =>
   saying({ design: "A count function.", files: ["lib/count.js"], tests }, [fact("lib/cart.js", 1, BUGGY)]);
 
-test.skipIf(lacks("make"))("feature waits for two approvals, and takes a comment at each", async () => {
+test("feature waits for two approvals, and takes a comment at each", { tags: ["make"] }, async () => {
   const { project, run, resume, brief } = setUp({
     design: designing(["lib/count.test.js"]),
     author: writing({ ...COUNT, ...TEST }),
@@ -33,8 +32,9 @@ test.skipIf(lacks("make"))("feature waits for two approvals, and takes a comment
   expect(project.read("lib/count.js")).toContain("// items");
 });
 
-test.skipIf(lacks("make"))(
+test(
   "feature holds the builder to the approved files, so it cannot drop an old test",
+  { tags: ["make"] },
   async () => {
     const { project, run } = setUp({
       design: designing(["lib/count.test.js"]),
@@ -45,20 +45,17 @@ test.skipIf(lacks("make"))(
   },
 );
 
-test.skipIf(lacks("make"))(
-  "feature fails when the builder only quotes an old test and adds none",
-  async () => {
-    const answer = block([
-      fact("lib/count.js", 1, COUNT["lib/count.js"]),
-      fact("lib/cart.test.js", 1, OLD_TEST),
-    ]);
-    const { run } = setUp({
-      design: designing(["lib/cart.test.js"]),
-      author: { ...writing(COUNT), answer },
-      review: NO_FINDINGS,
-    });
-    const result = await run("feature", "Count the items", "--yes");
-    expect(result.exitCode).toBe(1);
-    expect(result.phase("versions#1/untested").output).toMatch(/no change to the tests/);
-  },
-);
+test("feature fails when the builder only quotes an old test and adds none", { tags: ["make"] }, async () => {
+  const answer = block([
+    fact("lib/count.js", 1, COUNT["lib/count.js"]),
+    fact("lib/cart.test.js", 1, OLD_TEST),
+  ]);
+  const { run } = setUp({
+    design: designing(["lib/cart.test.js"]),
+    author: { ...writing(COUNT), answer },
+    review: NO_FINDINGS,
+  });
+  const result = await run("feature", "Count the items", "--yes");
+  expect(result.exitCode).toBe(1);
+  expect(result.phase("versions#1/untested").output).toMatch(/no change to the tests/);
+});

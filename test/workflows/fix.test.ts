@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { lacks } from "../support/programs.ts";
 import { block, createProject, fact } from "../support/project.ts";
 import { calls, installRealWorkers, writes } from "../support/real-workers.ts";
 import { runJson } from "../support/scripted.ts";
@@ -22,8 +21,9 @@ const diagnosis = (test) => saying({ cause: "No first value.", where: fact("lib/
 const DIAGNOSIS = diagnosis(fact("lib/empty.test.js", 1, NEW_TEST));
 const REPRODUCE = { write: { "lib/empty.test.js": `${NEW_TEST}\n` }, answer: DIAGNOSIS };
 
-test.skipIf(lacks("make"))(
+test(
   "fix sees the test fail, and sends a patch back until the review approves",
+  { tags: ["make"] },
   async () => {
     const special = "exports.total = (prices) => (prices.length ? 3 : 0);";
     const { project, run, brief } = setUp({
@@ -50,30 +50,27 @@ test.skipIf(lacks("make"))(
   },
 );
 
-test.skipIf(lacks("make"))(
-  "fix undoes a patch that weakens the test or the command that runs it",
-  async () => {
-    const idle = writing({ "lib/cart.js": `${BUGGY} // fixed` });
-    const { project, run } = setUp({
-      reproduce: REPRODUCE,
-      author: [
-        also(idle, { "lib/empty.test.js": "\n" }),
-        also(idle, { Makefile: "test:\n\ttrue\n" }),
-        also(idle, { "lib/empty.test.js": null }),
-      ],
-    });
-    const result = await run("fix", TASK);
+test("fix undoes a patch that weakens the test or the command that runs it", { tags: ["make"] }, async () => {
+  const idle = writing({ "lib/cart.js": `${BUGGY} // fixed` });
+  const { project, run } = setUp({
+    reproduce: REPRODUCE,
+    author: [
+      also(idle, { "lib/empty.test.js": "\n" }),
+      also(idle, { Makefile: "test:\n\ttrue\n" }),
+      also(idle, { "lib/empty.test.js": null }),
+    ],
+  });
+  const result = await run("fix", TASK);
 
-    expect(result).toMatchObject({ exitCode: 1, reason: "scope" });
-    expect(
-      result.events("check.finished").filter(({ expect: wanted, ok }) => wanted === "pass" && ok),
-    ).toEqual([]);
-    expect(project.read("lib/empty.test.js")).toBe(`${NEW_TEST}\n`);
-    expect(project.git("status", "--short")).toBe("?? lib/empty.test.js");
-  },
-);
+  expect(result).toMatchObject({ exitCode: 1, reason: "scope" });
+  expect(result.events("check.finished").filter(({ expect: wanted, ok }) => wanted === "pass" && ok)).toEqual(
+    [],
+  );
+  expect(project.read("lib/empty.test.js")).toBe(`${NEW_TEST}\n`);
+  expect(project.git("status", "--short")).toBe("?? lib/empty.test.js");
+});
 
-test.skipIf(lacks("make"))("fix prints the review that it could not satisfy", async () => {
+test("fix prints the review that it could not satisfy", { tags: ["make"] }, async () => {
   const { project } = setUp({
     reproduce: REPRODUCE,
     author: writing({ "lib/cart.js": FIXED }),
@@ -84,8 +81,9 @@ test.skipIf(lacks("make"))("fix prints the review that it could not satisfy", as
   expect(stdout).toMatch(/^# Changes requested\n\n## Cents are lost/);
 });
 
-test.skipIf(lacks("make"))(
+test(
   "fix takes neither a test that passes nor broken code as a reproduction",
+  { tags: ["make"] },
   async () => {
     const answer = diagnosis(fact("lib/cart.test.js", 1, OLD_TEST));
     const breaking = { write: { "lib/cart.js": `${BUGGY}\nthrow new Error();\n` }, answer };
@@ -118,11 +116,12 @@ test("fix pays for nothing in a project with no test command", async () => {
   expect(worker.calls()).toEqual([]);
 });
 
-test.skipIf(lacks("make")).each([
+test.each([
   ["claude", "codex"],
   ["codex", "claude"],
 ])(
   "fix runs on the real %s, and the real %s reviews it, each with a scripted model",
+  { tags: ["peers", "make"] },
   async (author, reviewer) => {
     const project = createProject({ ...CART, ".harness-kit/config.yaml": `executor: ${author}\n` });
     const models = await installRealWorkers(project);

@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { lacks } from "../support/programs.ts";
 import { block, fact } from "../support/project.ts";
 import { also, BUGGY, CART, OLD_TEST, saying, setUp, writing } from "./cart.ts";
 
@@ -19,7 +18,7 @@ const SCRIPT = {
   finish: FINISHED,
 };
 
-test.skipIf(lacks("make"))("migrate changes each file in a fork, and tests the merged result", async () => {
+test("migrate changes each file in a fork, and tests the merged result", { tags: ["make"] }, async () => {
   const { project, run, worker } = setUp(SCRIPT, FILES);
   const result = await run("migrate", "Rename total to sum");
 
@@ -31,8 +30,9 @@ test.skipIf(lacks("make"))("migrate changes each file in a fork, and tests the m
   ]);
 });
 
-test.skipIf(lacks("make"))(
+test(
   "migrate rejects a file that keeps the old form, and a worker that reaches into another's",
+  { tags: ["make"] },
   async () => {
     const { project, run } = setUp(
       {
@@ -51,7 +51,7 @@ test.skipIf(lacks("make"))(
   },
 );
 
-test.skipIf(lacks("make"))("migrate rejects a finish that brings the old form back", async () => {
+test("migrate rejects a finish that brings the old form back", { tags: ["make"] }, async () => {
   const finish = { write: { "lib/shim.js": "exports.total = exports.sum;\n" }, answer: FINISHED };
   const { run } = setUp({ ...SCRIPT, finish }, FILES, { git: false });
   expect((await run("migrate", "Rename total to sum", "-i", "files=lib/**/*.{js,ts}")).message).toMatch(

@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { lacks } from "../support/programs.ts";
 import { fact } from "../support/project.ts";
 import { CART, saying, setUp } from "./cart.ts";
 
@@ -16,8 +15,9 @@ const ROLLBACK = saying(
   [fact("VERSION", 1, "1.2.0")],
 );
 
-test.skipIf(lacks("make"))(
+test(
   "release builds, tries and scans, then waits for approval, and changes nothing",
+  { tags: ["make"] },
   async () => {
     const { project, run, resume, brief } = setUp({ rollback: ROLLBACK }, FILES);
     project.git("tag", "v1.1.0");
@@ -35,8 +35,9 @@ test.skipIf(lacks("make"))(
   },
 );
 
-test.skipIf(lacks("make"))(
+test(
   "release stops at versions that disagree, a used tag or a failed smoke test, before it pays",
+  { tags: ["make"] },
   async () => {
     const { project, run, worker } = setUp({}, FILES);
     expect((await run("release", "-i", "smoke=exit 3")).phase("smoke").exitCode).toBe(3);
@@ -50,8 +51,9 @@ test.skipIf(lacks("make"))(
   },
 );
 
-test.skipIf(lacks("make"))(
+test(
   "release finds secrets and private paths, in ignored build output too, and does not print them",
+  { tags: ["make"] },
   async () => {
     const token = `ghp_${"x".repeat(36)}`;
     const header = ["-----BEGIN", "PRIVATE KEY-----"].join(" ");
@@ -79,14 +81,14 @@ test.skipIf(lacks("make"))(
   },
 );
 
-test.skipIf(lacks("make"))("release scans an ignored artifact that is one file", async () => {
+test("release scans an ignored artifact that is one file", { tags: ["make"] }, async () => {
   const bundle = { ".gitignore": "dist\nbundle.js\n", "bundle.js": `"ghp_${"x".repeat(36)}";\n` };
   const { run } = setUp({}, { ...FILES, ...bundle });
   const result = await run("release", "-i", "artifacts=bundle.js");
   expect(result.phase("scan").output).toContain("bundle.js:1: a GitHub token");
 });
 
-test.skipIf(lacks("make"))("the agent cannot change the release after it was checked", async () => {
+test("the agent cannot change the release after it was checked", { tags: ["make"] }, async () => {
   const { project, run } = setUp(
     { rollback: { write: { "lib/cart.js": "untested();\n" }, answer: ROLLBACK } },
     FILES,
