@@ -2,7 +2,7 @@
 import { rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-import { trimInk } from "./trim-ink.js";
+import { trimPackages } from "./trim-packages.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
@@ -43,7 +43,7 @@ await Promise.all([
       verify: "src/verify/index.ts",
     },
     splitting: true,
-    plugins: [trimInk],
+    plugins: [trimPackages],
     define: { "process.env.NODE_ENV": '"production"' },
     external: ["@vscode/ripgrep", "fs-native-extensions"],
   }),
