@@ -1,10 +1,10 @@
 // Promise 5: a run survives kill -9 at any moment.
 import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { expect, it } from "vitest";
-import { isRunning } from "../support/processes.ts";
-import { block, createProject, fact, packageRoot } from "../support/project.ts";
-import { scriptedWorker, workflowFile } from "../support/scripted.ts";
+import { basename, join } from "node:path";
+import { expect } from "vitest";
+import { isRunning } from "../../support/processes.ts";
+import { block, createProject, fact, packageRoot } from "../../support/project.ts";
+import { scriptedWorker, workflowFile } from "../../support/scripted.ts";
 
 const answer = block([fact("keep.txt", 1, "keep")]);
 
@@ -106,37 +106,40 @@ async function runThrough(killAfter) {
   };
 }
 
-it(
-  "ends as an uninterrupted run does, whichever journal event it is killed after",
-  { timeout: 30 * 60_000 },
-  async () => {
-    const whole = await runThrough(0);
-    expect(whole.endings).toEqual([3, 0]);
-    expect(whole.tree).toEqual({
-      "keep.txt": "keep\n",
-      "dirty.txt": "unstaged\n",
-      "staged.txt": "staged, then edited\n",
-      "untracked.txt": "untracked\n",
-      "a.txt": "a\n",
-      "b.txt": "b\n",
-      "log.txt": "1\n1b\n2\na\nb\nlast\n",
-    });
+/** The events are dealt out among the test files of this folder, so that they can run side by side. */
+const SHARES = readdirSync(new URL(".", import.meta.url)).filter((name) => name.endsWith(".test.ts")).length;
 
-    for (const { seq, type, key } of whole.events) {
-      const { endings, events, ...rest } = await runThrough(seq);
-      const where = `killed after ${seq}, ${type} ${key ?? ""}`;
-      expect({ where, killed: endings.includes("SIGKILL"), exit: endings.at(-1), ...rest }).toEqual({
-        where,
-        killed: true,
-        exit: 0,
-        tree: whole.tree,
-        paidTwice: [],
-        survivors: [],
-        indexUntouched: true,
-      });
-      expect(events.filter((event) => event.type === "phase.settled")).toHaveLength(
-        whole.events.filter((event) => event.type === "phase.settled").length,
-      );
-    }
-  },
-);
+/** `file` is the URL of a test file, whose name is the number of its share. */
+export async function expectEachKillSurvived(file) {
+  const number = parseInt(basename(file));
+  const whole = await runThrough(0);
+  expect(whole.endings).toEqual([3, 0]);
+  expect(whole.tree).toEqual({
+    "keep.txt": "keep\n",
+    "dirty.txt": "unstaged\n",
+    "staged.txt": "staged, then edited\n",
+    "untracked.txt": "untracked\n",
+    "a.txt": "a\n",
+    "b.txt": "b\n",
+    "log.txt": "1\n1b\n2\na\nb\nlast\n",
+  });
+
+  const share = whole.events.filter((_, index) => index % SHARES === number - 1);
+  expect(share).not.toEqual([]);
+  for (const { seq, type, key } of share) {
+    const { endings, events, ...rest } = await runThrough(seq);
+    const where = `killed after ${seq}, ${type} ${key ?? ""}`;
+    expect({ where, killed: endings.includes("SIGKILL"), exit: endings.at(-1), ...rest }).toEqual({
+      where,
+      killed: true,
+      exit: 0,
+      tree: whole.tree,
+      paidTwice: [],
+      survivors: [],
+      indexUntouched: true,
+    });
+    expect(events.filter((event) => event.type === "phase.settled")).toHaveLength(
+      whole.events.filter((event) => event.type === "phase.settled").length,
+    );
+  }
+}
