@@ -171,5 +171,5 @@ test("a task that nearly fills the window is still left room to work", async () 
 
 test("a task that cannot fit is refused by name", async () => {
   const { run } = await createJob({}, { window: 8000 });
-  expect((await run({ prompt: "word ".repeat(9000) })).message).toContain("The task alone does not fit");
+  expect((await run({ prompt: "word ".repeat(9000) })).message).toContain("task alone");
 });

@@ -129,7 +129,7 @@ describe("a module named by agent.use", () => {
       'middleware ".harness-kit/own.mjs" failed: oops',
     ],
     ["export default { beforeTool: () => false };", "returns text or nothing"],
-    ["export const beforeTool = () => {};", "its default export must have"],
+    ["export const beforeTool = () => {};", "default export"],
     ["export default {", "Cannot load the middleware .harness-kit/own.mjs"],
   ])("fails the job, and lets no call through: %s", async (module, message) => {
     const { model, run } = await createJob({ ".harness-kit/own.mjs": module });

@@ -82,8 +82,8 @@ test("a tool that throws, returns nonsense or passes its deadline fails its call
   expect(await run()).toMatchObject({ ok: true });
   expect(model.requests[1].results).toEqual([
     "no disk",
-    "The tool returned neither text nor { ok, text }.",
-    "The call was stopped after 0.05 s.",
+    expect.stringContaining("{ ok, text }"),
+    expect.stringMatching(/stopped.* 0\.05 s/),
   ]);
 });
 

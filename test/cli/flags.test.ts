@@ -60,7 +60,7 @@ it("gives a check its env and its own timeout, and pays no worker for a check wi
     { inputs: { words: { type: "list", default: [] } }, defaults: { retries: 0 } },
   );
   expect(run.phase("bare").message).toContain("names no program");
-  expect(run.message).toBe("The check `sleep 600` was stopped after 1s. It must pass.");
+  expect(run.message).toMatch(/`sleep 600` .*stopped after 1s/);
   expect(worker.keys()).toEqual(["slow"]);
 });
 

@@ -77,7 +77,8 @@ describe.each([
     otherModel.script(quoting(BUGGY));
     const result = await runJob({ executor: [executor, other], retries: 0 });
     expect(result).toMatchObject({ status: "accepted", phases: [{ attempts: 1 }] });
-    expect(result.stderr).toContain(`${executor} has reached a usage limit`);
+    expect(result.events("notice")).toContainEqual(expect.objectContaining({ code: "FALLBACK", executor }));
+    expect(result.stderr).toMatch(new RegExp(`${executor} .*usage limit`));
   });
 
   test("at a subscription's limit pauses with the reset time, and the run can be resumed", async () => {

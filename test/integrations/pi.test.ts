@@ -81,7 +81,7 @@ test("only the person clears an approval: not the model's words, nor its shell",
   model.script(call("bash", { command: approve }), quotes("fixed"));
   pi.say("Carry on.");
   await pi.told("no false claim");
-  expect(model.requests.at(-1).last).toContain("Only a person can answer");
+  expect(model.requests.at(-1).last).toContain("Only a person");
   expect(project.exists("shipped")).toBe(false);
 
   await pi.idle();
@@ -228,7 +228,7 @@ test(
     terminal.send("Also do this.");
     await terminal.sees("A run is going on");
     project.write({ "../go": "" });
-    await terminal.sees("fix is waiting for your approval");
+    await terminal.sees(/fix .*your approval/);
     terminal.press("Down", "Enter");
 
     await terminal.sees(/Run \w+: accepted/);

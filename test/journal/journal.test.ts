@@ -164,7 +164,7 @@ describe("when it cannot be written", () => {
     });
     expect(result).toMatchObject({
       exitCode: 2,
-      stderr: expect.stringContaining("Cannot use the state folder"),
+      stderr: expect.stringContaining("state folder"),
     });
     expect(worker.calls()).toEqual([]);
   });

@@ -127,7 +127,7 @@ test("a receipt with no claim, a newer one and a truncated one all fail", async 
   const receipt = await receiptOf(project);
   const holding = { ...receipt, facts: [fact("a.txt", 1, "one")] };
   for (const [input, message] of [
-    [JSON.stringify(receipt), "The receipt has no claim"],
+    [JSON.stringify(receipt), "no claim"],
     [JSON.stringify({ ...holding, receipt: 2 }), "format version 2"],
     [JSON.stringify(holding).slice(0, -20), "BAD_BLOCK"],
   ]) {

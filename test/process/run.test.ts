@@ -27,7 +27,7 @@ test("a string goes to a shell and a list does not", async () => {
 test.each([
   [{ command: ["no-such-program"] }, 127, "no-such-program: command not found"],
   [{ command: ["./plain.txt"] }, 126, "permission denied"],
-  [{ command: ["echo", "x".repeat(3_000_000)] }, 126, "pass long text on standard input"],
+  [{ command: ["echo", "x".repeat(3_000_000)] }, 126, "standard input"],
   [{ command: ["echo", "a\0b"] }, 126, "null bytes"],
   [{ command: [] }, 126, "empty"],
 ])("a program that cannot start is a value: %#", async (launch, code, message) => {

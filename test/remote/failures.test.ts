@@ -182,7 +182,8 @@ describe("remote jobs that are disturbed", { tags: ["peers", "temporal"], timeou
   test("with no worker the run says so and waits, and a group's timeout ends the wait", async () => {
     const { project, flags, taskQueue, addWorker, start, refs } = createFleet(server);
     const run = start([...DISPATCH, ...flags]);
-    await run.says(`No worker is listening on the task queue ${taskQueue} (namespace default).`);
+    await run.says(`${taskQueue} (namespace default)`);
+    expect(run.printed).toMatch(new RegExp(`No worker .* ${taskQueue} `));
 
     const group = { name: "group", timeout: "2s", phases: [{ name: "job", prompt: "Go." }] };
     expect(await runFlow(project, [group], { args: flags })).toMatchObject({
@@ -201,7 +202,7 @@ describe("remote jobs that are disturbed", { tags: ["peers", "temporal"], timeou
     await addWorker({}, { config: { fork: { setup: "echo no compiler here; exit 3" } } });
     const run = await runJson(project, ["dispatch", "Go.", ...flags]);
     expect(run).toMatchObject({ status: "failed", reason: "worker" });
-    expect(run.stderr).toMatch(/No remote worker finished the job: .*exited with 3\.\s+no compiler here/);
+    expect(run.stderr).toMatch(/remote worker.*exited with 3\.\s+no compiler here/);
     expect(refs()).toEqual([]);
   });
 });

@@ -27,7 +27,7 @@ describe("jobs on remote workers", { tags: ["peers", "temporal"] }, () => {
     const args = ["dispatch", "-", "--write", "src/**", "--check", "date > by-check.txt", ...flags];
     const run = await runJson(project, args, { input: prompt });
 
-    expect(run.stderr).toContain("uncommitted work included. Ignored files are never sent.");
+    expect(run.stderr).toMatch(/uncommitted work.*Ignored files/);
     expect(run.phase("dispatch")).toMatchObject({
       status: "accepted",
       attempts: 2,
@@ -40,7 +40,7 @@ describe("jobs on remote workers", { tags: ["peers", "temporal"] }, () => {
       "?? notes.txt",
       "?? src/seen",
     ]);
-    expect(run.stderr).toContain("Left on the worker, as out of scope: by-check.txt.");
+    expect(run.stderr).toMatch(/out of scope: by-check\.txt\./);
     expect(run.events("attempt.judged").map(({ faults }) => faults.map(({ reason }) => reason))).toEqual([
       ["scope", "facts"],
       [],

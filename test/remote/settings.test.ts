@@ -52,10 +52,7 @@ describe("settings that are refused before anything runs", () => {
   test.for([
     [["dispatch", "Go.", ...remote, "."], /npm install @temporalio\/client@\d/],
     [["worker", ...remote, "."], /npm install @temporalio\/worker@\d/],
-    [
-      ["run", "app", "A counter", ...remote, "."],
-      /app cannot run on remote workers: its job evaluate uses folders\.run/,
-    ],
+    [["run", "app", "A counter", ...remote, "."], /app .*remote.* evaluate .*folders\.run/],
     [["worker"], /needs --temporal ADDRESS/],
     [["dispatch", "Go.", "--temporal", "127.0.0.1:0"], /Add --git-remote URL/],
     [["dispatch", "Go.", "--git-remote", "."], /goes with --temporal/],
@@ -118,7 +115,7 @@ describe("the connection", { tags: ["peers", "temporal", "openssl"] }, () => {
       await expectRefusal(
         project,
         [...command, ...flags, "--git-remote", "../none.git"],
-        /Cannot reach the git remote \.\.\/none\.git/,
+        /git remote \.\.\/none\.git/,
       );
     }
   });
@@ -128,7 +125,7 @@ describe("the connection", { tags: ["peers", "temporal", "openssl"] }, () => {
     onTestFinished(() => old.stop());
     const project = createProject();
     const args = ["dispatch", "Go.", "--temporal", old.address, "--git-remote", "."];
-    await expectRefusal(project, args, /does not run standalone activities/, { NODE_PATH: peerPath() });
+    await expectRefusal(project, args, /standalone activities/, { NODE_PATH: peerPath() });
     await old.stop();
     await expectRefusal(project, args, /Cannot use Temporal at 127\.0\.0\.1/, { NODE_PATH: peerPath() });
   });

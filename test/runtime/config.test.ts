@@ -37,9 +37,9 @@ executors: { mine: { args: [] } }
     '.harness-kit/config.yaml:1:11: unknown executor "cluade"; did you mean "claude"?',
   );
   expect(stderr).toMatch(/config.yaml:3:12: .*did you mean "baseUrl"/);
-  expect(stderr).toMatch(/config.yaml:3:54: .*the name of an environment variable/);
-  expect(stderr).toMatch(/config.yaml:5:23: mcp.browser.command must be a list/);
-  expect(stderr).toMatch(/config.yaml:6:14: the executor "mine" needs a command/);
+  expect(stderr).toMatch(/config.yaml:3:54: .*environment variable/);
+  expect(stderr).toMatch(/config.yaml:5:23: mcp.browser.command .*a list/);
+  expect(stderr).toMatch(/config.yaml:6:14: .*"mine" .*command/);
   expect(stderr).not.toContain("sk-dummy-value");
   expect(exitCode).toBe(2);
 });

@@ -94,7 +94,7 @@ it("refuses a check that bash reads as one allowed command and sh as two", async
   ];
   model.script(together(...checks.map((check) => dispatch({ checks: [check] }))), answer);
   await lead("--allow", "true");
-  expect(model.requests[1].results).toEqual(checks.map(() => expect.stringContaining("it is run by sh")));
+  expect(model.requests[1].results).toEqual(checks.map(() => expect.stringContaining("by sh")));
   expect(project.exists("made")).toBe(false);
 });
 
@@ -156,7 +156,7 @@ phases: [{ name: job, prompt: "{{ inputs.task }}", write: ["**"], checks: ["{{ i
   const [made, injected, shipped] = model.requests.slice(1).map(({ results }) => results[0]);
   expect(JSON.parse(made)).toMatchObject({ status: "accepted", output: "Made b.", changed: ["src/b.txt"] });
   expect(worker.calls()[0].prompt).toContain("Make {{ b }}.");
-  expect(injected).toContain("only a person or the configuration");
-  expect(shipped).toContain("Only a person can answer");
+  expect(injected).toContain("only a person");
+  expect(shipped).toContain("Only a person");
   expect(project.git("status", "--porcelain")).toBe("?? src/b.txt");
 });

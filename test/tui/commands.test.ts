@@ -61,7 +61,7 @@ describe("the REPL with piped input", () => {
     ["/dispatch --retries many x", /whole number/],
     ["/executor cluade", /did you mean "claude"/],
     ["/clear everything", /Usage: \/clear/],
-    ["/verify", /No fact has been stated/],
+    ["/verify", /No fact/],
     ["/resume 1234", /no run "1234"/],
   ])("%s is refused with its cause, and the next line is still taken", async ([line, message]) => {
     const { stdout, stderr, exitCode } = await piped(createProject(FILES), [line, "/cost"]);

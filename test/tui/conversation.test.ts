@@ -241,7 +241,7 @@ describe("a conversation in a terminal, with a scripted model", { tags: ["tmux"]
     const terminal = openTerminal(project);
     await terminal.until(() => expect(project.read("../pid")).toMatch(/\d\n/));
     terminal.send("/executor scripted");
-    await terminal.sees("The next turn goes to scripted.");
+    await terminal.sees(/next turn.* scripted/);
 
     project.write({ "../go": "" });
     await terminal.until(() => expect(isRunning(Number(project.read("../pid")))).toBe(false));

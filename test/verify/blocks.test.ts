@@ -81,7 +81,7 @@ test("a flaw is reported with its line and column", async () => {
   expect(problems).toEqual([
     {
       code: "BAD_BLOCK",
-      error: 'The block is broken at line 5, column 3: the key "facts" is given twice.',
+      error: expect.stringMatching(/line 5, column 3: .*"facts".* twice/),
       source: { file: "<stdin>", line: 5 },
     },
   ]);

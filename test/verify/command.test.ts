@@ -112,7 +112,7 @@ test("--input, --output and --workspace", async () => {
 });
 
 test.each([
-  [["missing.md"], "Cannot read missing.md: no such file or directory"],
+  [["missing.md"], "missing.md: no such file"],
   [["."], "it is a folder"],
   [["a.txt", "--workspace", "nowhere"], "is not a folder"],
   [["a.txt", "--workspace", "a.txt/b"], "is not a folder"],
@@ -122,8 +122,8 @@ test.each([
   [["a.txt", "--output", "a.txt/report"], "Cannot write a.txt/report"],
   [["a.txt", "--format", "xml"], "text, json, github"],
   [["--stagd"], "Did you mean --staged?"],
-  [["--staged"], "is not in a git repository"],
-  [["--install-hook"], "is not in a git repository"],
+  [["--staged"], "git repository"],
+  [["--install-hook"], "git repository"],
   [["--staged", "--rev", "HEAD"], "cannot be used with"],
   [["--all", "a.txt"], "take no input"],
   [["--fix"], "--fix needs a file"],

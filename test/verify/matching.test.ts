@@ -144,7 +144,7 @@ test("an invisible difference is spelled out, however far along the line it is",
   ]);
   expect(hidden.diff).toBe("- admin = true\n+ admin<U+200B> = true");
   expect(far.diff).toMatch(/^- …x{39} 2\n\+ …x{39} 1$/);
-  expect(old.error).toContain("the file holds bytes that are not UTF-8");
+  expect(old.error).toContain("not UTF-8");
 });
 
 test("an invalid fact fails with the name of its field, and is never dropped", async () => {

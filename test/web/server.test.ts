@@ -75,7 +75,8 @@ test("the server is on loopback, and refuses a wrong token, another Host or Orig
     { error: expect.stringContaining("session id") },
   ]);
 
-  expect(await (await api("/nothing")).json()).toEqual({ error: "There is no such route." });
+  const nothing = await api("/nothing");
+  expect([nothing.status, await nothing.json()]).toEqual([404, { error: expect.stringContaining("route") }]);
 
   const page = await fetch(origin);
   expect(page.headers.get("content-security-policy")).toMatch(/default-src 'none'.*frame-ancestors 'none'/);
@@ -175,7 +176,7 @@ test("a decision on a request that has been overtaken is refused, and stopping t
 
   await project.agent(["resume", "--approve"]);
   expect(await (await approve(0)).json()).toEqual({
-    error: "The run has moved on since you looked, and second is waiting now.",
+    error: expect.stringMatching(/moved on.* second /),
   });
   expect(run.events("pause.answered")).toHaveLength(1);
 

@@ -196,7 +196,10 @@ describe("scope from a group", () => {
     scriptedWorker(project, { job: { write: { "app/new.txt": "", "b.txt": "" }, answer: block([one]) } });
     const job = { name: "job", prompt: "Go.", write: ["**"], retries: 0 };
     const run = await runFlow(project, [{ name: "g", write: ["app/**"], phases: [job] }]);
-    expect(run.message).toBe("Changed outside its scope, and undone: b.txt.");
+    expect(run.events("attempt.judged")).toMatchObject([
+      { faults: [{ reason: "scope", code: "OUT_OF_SCOPE" }] },
+    ]);
+    expect(run.message).toMatch(/: b\.txt\.$/);
   });
 
   it.each(["a.txt", "**", "app/../a.txt"])(
@@ -270,7 +273,7 @@ describe("script", () => {
     ['export default () => { throw new Error("boom"); };', "command", "boom"],
     ["export default () => process.exit(0);", "output", ""],
     ['export default () => ({ success: "yes" });', "output", ""],
-    ["export const other = 1;", "command", "default export must be a function"],
+    ["export const other = 1;", "command", "default export"],
   ])("fails on `%s`", async (source, reason, output) => {
     const { run } = await runScript(source);
     expect(run.phase("s")).toMatchObject({

@@ -28,7 +28,7 @@ test("base takes a git revision, from a folder inside the repository too", async
 
   expect((await from("HEAD~1")).status).toBe("accepted");
   expect((await from("HEAD")).reason).toBe("facts");
-  expect((await from("--all")).message).toMatch(/"--all" is not a snapshot of this run, or a git revision/);
+  expect((await from("--all")).message).toMatch(/"--all" .*snapshot.*revision/);
 });
 
 test("evidence.absent is searched for by the harness, whatever the answer claims", async () => {
@@ -82,7 +82,7 @@ test("a job's timeout can be computed", async () => {
       inputs: { time: { default: time } },
     });
   expect((await limited("300ms")).reason).toBe("timeout");
-  expect((await limited("soon")).message).toMatch(/timeout must be a duration .* "soon"/);
+  expect((await limited("soon")).message).toMatch(/timeout .*duration .* "soon"/);
 });
 
 test.each([

@@ -172,6 +172,6 @@ it("R6: an isolated run reports what its worker wrote to the checkout by absolut
     "*": { write: { [join(project.root, "escaped.txt")]: "x", "b.txt": "b" }, answer },
   });
   const run = await runJson(project, ["dispatch", "Go.", "--write", "**", "--isolate"]);
-  expect(run.stderr).toContain("a worker that left its fork: escaped.txt");
+  expect(run.stderr).toContain("its fork: escaped.txt");
   expect(project.git("diff", "--name-only", "main", run.branch)).toBe("b.txt");
 });

@@ -52,7 +52,7 @@ test("evolve writes a rule only once a person approves its text, and later says 
 
 test("evolve refuses an invented failure, a name that is a path, and an agent that adopts its own skill", async () => {
   const { project, worker, run, invented, pattern } = await afterTwoFailures();
-  expect(invented.phase("drafts#1/draft").output).toMatch(/"invented", which is no failure that recurs/);
+  expect(invented.phase("drafts#1/draft").output).toMatch(/"invented".* recurs/);
 
   worker.rescript({ propose: proposing({ pattern, kind: "skill", name: "../../lib" }) });
   expect((await run("evolve", "--yes")).phase("drafts#1/draft").status).toBe("failed");

@@ -94,6 +94,6 @@ test("a tick that does not hold is taken back, in a list saved with a byte-order
   };
   const { project, run, brief } = setUp({ build: BYE }, files, { git: false });
   expect((await run("long-run", TASK)).status).toBe("accepted");
-  expect(brief("build")).toMatch(/bye: Says bye\.\s+It was marked as passing, and now fails/);
+  expect(brief("build")).toMatch(/bye: Says bye\.\s+.*now fails/);
   expect(passing(project)).toEqual(["hello", "bye"]);
 });

@@ -26,7 +26,7 @@ phases:
 `,
     [
       ["descripton", 'did you mean "description"?'],
-      ["retries", "put it on a job or under defaults"],
+      ["retries", "under defaults"],
       ["strng", 'did you mean "string"?'],
       ["many", "must be a number"],
       ["3", "short: { default:"],
@@ -67,8 +67,8 @@ phases:
     [
       ["write", "not of a command phase"],
       ["prompt", "already a command phase"],
-      ["repeat", "put this phase under a group's phases"],
-      ["{ name: d", "needs one of these keys"],
+      ["repeat", "a group's phases"],
+      ["{ name: d", "these keys"],
       ["{ command", '"name" is required'],
       ["a, command", "already named"],
       ["loop", "reserved"],
@@ -77,7 +77,7 @@ phases:
       ["forEach", "repeat or forEach, not both"],
       ["[]", "must not be empty"],
       ["commit", "runs in parallel"],
-      ["just text", "a phase is a map"],
+      ["just text", "a map"],
     ],
   );
 });

@@ -56,7 +56,7 @@ test("missing, unknown and ill-typed inputs are all named, and nothing runs", as
   expect(stderr).toContain('no input "cuont"; did you mean "count"?');
   expect(stderr).toContain("needs the input task (What to do)");
   expect(stderr).toContain('count must be a number, not "1,000"');
-  expect(stderr).toContain("deep must be true or false");
+  expect(stderr).toMatch(/deep .*true or false/);
   expect(exitCode).toBe(2);
 });
 

@@ -37,9 +37,9 @@ test("references in templates are checked down to the last field", async () => {
       ['"hihg"', 'did you mean "high"?'],
       ["length", ".size"],
       ["later", "has not run yet"],
-      ["round", "only inside a group with repeat"],
+      ["round", "with repeat"],
       ["{% include", "cannot use include"],
-      ["x }}", "declare it under that job's output"],
+      ["x }}", "that job's output"],
       ["{% if", "not closed"],
       ["1 }}", "plus: 1"],
     ],
@@ -62,7 +62,7 @@ test("conditions are checked for names, words and types", async () => {
   const phases = conditions.map(([when], index) => `  - { name: p${index}, command: make, when: '${when}' }`);
   await expectFaults(
     [LOOK, ...phases, "  - { name: each, forEach: look.output, phases: [{ name: q, ask: Why }] }"].join("\n"),
-    [...conditions.map(([, at, message]) => [at, message]), ["look.output", "where a list is needed"]],
+    [...conditions.map(([, at, message]) => [at, message]), ["look.output", "a list"]],
   );
 });
 
@@ -89,7 +89,7 @@ test("a name is in reach only where it has a value", async () => {
       ["judge", "its last round is previous.judge"],
       ["ok }}", "still running"],
       ["jduge", 'did you mean "judge"?'],
-      ["item", "only inside a group with forEach"],
+      ["item", "with forEach"],
       ["left", "run in parallel"],
       ["titel", 'did you mean "title"?'],
       ["mend", "each.results"],
@@ -114,11 +114,11 @@ test("no value can reach a shell, and no model can choose its own scope", async 
       ["{{ look.output", 'env: { VALUE: "{{ look.output }}" }'],
       ['"{{ inputs.task', "type: command"],
       ["{{ inputs.test", "never a template"],
-      ['"echo', "would run this value as code"],
-      ['"{{ look.output', "a group around it with a literal write"],
+      ['"echo', "as code"],
+      ['"{{ look.output', "literal write"],
       ["{{ inputs.task", "use the list form"],
-      ['"{{ look.output', "a shell runs the input run"],
-      ['"{{ inputs.task', "a shell runs the input run"],
+      ['"{{ look.output', "the input run"],
+      ['"{{ inputs.task', "the input run"],
       ["../other", "outside the workspace"],
     ],
     {

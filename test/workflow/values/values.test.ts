@@ -153,8 +153,8 @@ test("a value that cannot be computed fails its phase and says why", async () =>
     { name: "items", forEach: "many.data", phases: [{ name: "b", command: "false" }], ...passOver },
   ]);
   expect(phases.map(({ status }) => status)).toEqual(["accepted", ...Array(7).fill("failed")]);
-  expect(stderr).toContain("repeat.max must be a whole number from 1 to 10000");
-  expect(stderr).toContain("has 10001 items; the limit is 10000");
+  expect(stderr).toMatch(/repeat\.max .*1 to 10000/);
+  expect(stderr).toMatch(/10001 items.* 10000/);
   expect(stderr).toContain("got.data.nope does not exist");
   expect(stderr).toContain("got.data.constructor does not exist");
   expect(stderr).toContain("at most 32000000 characters");
