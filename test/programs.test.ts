@@ -28,17 +28,17 @@ test("a test with no tag reaches no optional program and no peer", async () => {
 test.for([
   [
     "is skipped, and the run ends by naming it",
-    {},
+    undefined,
     0,
     /Skipped 1 without jq.*install jq\n.*manual\.test\.ts$/,
   ],
-  ["fails in CI", { CI: "true" }, 1, /1 failed \| 1 passed/],
-])("a test that lacks its program %s", async ([, env, exitCode, printed]) => {
+  ["fails in CI", "true", 1, /1 failed \| 1 passed/],
+])("a test that lacks its program %s", async ([, CI, exitCode, printed]) => {
   const vitest = join(packageRoot, "node_modules/vitest/vitest.mjs");
   const run = await createProject({}, { git: false }).exec(
     "node",
     [vitest, "run", "--no-cache", "test/journal/manual.test.ts"],
-    { cwd: packageRoot, env: { NO_COLOR: "1", ...env } },
+    { cwd: packageRoot, env: { NO_COLOR: "1", CI } },
   );
   expect(run).toMatchObject({ exitCode, stdout: expect.stringMatching(printed) });
 });
