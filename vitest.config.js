@@ -6,7 +6,6 @@ import { skippedReporter } from "./test/support/skipped-reporter.js";
 const QUICK = [
   "process/{lock,run,tree}",
   "workflow/{load,plan,values}/*",
-  "job/gate",
   "verify/{blocks,command,files,fix,markdown,matching,properties,staged}",
   "workspace/{scope,snapshots,git,repository,forks}",
   "executors/transcripts",
