@@ -68,7 +68,9 @@ try {
     // These are faults of our own, and whoever reports one needs its place.
     const isBug =
       error instanceof TypeError || error instanceof RangeError || error instanceof ReferenceError;
-    process.stderr.write(`${printable(isBug ? stack : message)}\n`);
+    const { diskAdvice } = await import("../paths/unwritable.ts");
+    const lines = [isBug ? stack : message, diskAdvice(error) ?? []].flat();
+    process.stderr.write(`${printable(lines.join("\n"))}\n`);
     process.exitCode = error instanceof UsageError || name === "JournalError" ? 2 : 1;
   }
 }

@@ -48,15 +48,15 @@ export function tryLock(path: string, holder: string): Lock {
   });
 }
 
-/** Where there is no lock file, none is made. */
+/** It only reads, so it works on a full or read-only disk. */
 export function isLocked(path: string): boolean {
-  if (!existsSync(path)) return false;
-  return withName(path, () => {
-    const descriptor = open(path);
-    try {
-      return !lockFile(descriptor);
-    } finally {
-      closeSync(descriptor);
-    }
-  });
+  if (!existsSync(path) || !existsSync(`${path}.holder`)) return false;
+  const [nameFile, descriptor] = [openSync(`${path}.holder`, "r"), openSync(path, "r")];
+  try {
+    waitForLockSync(nameFile, { shared: true });
+    return !lockFile(descriptor, { shared: true });
+  } finally {
+    closeSync(descriptor);
+    closeSync(nameFile);
+  }
 }
