@@ -7,6 +7,7 @@ import { joinRecords } from "../store/path-bytes.ts";
 import { isSameEntry } from "../store/trees.ts";
 import type { Snapshot, Workspace } from "../workspace.ts";
 import { inNestedRepository, Staging } from "./staging.ts";
+import { entriesOf } from "./uncommitted.ts";
 
 interface Request {
   paths: readonly string[];
@@ -48,7 +49,15 @@ export function commitPaths(workspace: Workspace, request: Request): Promise<Out
       // HEAD may be this very commit, from a call that was killed. A hook may have added to its message.
       const message = asLine(await repository.git(["log", "-1", "--format=%B", "--no-show-signature"]));
       if (!message.includes(request.message.trim().split("\n")[0] ?? "")) return { commit: undefined };
-      await catchUpIndex(staging, own);
+      // What the user has staged since then stays staged.
+      const parent = asLine(
+        await repository.git(["rev-parse", "--quiet", "--verify", "HEAD^"], { accept: [1] }),
+      );
+      const [earlier, staged] = [await entriesOf(repository, parent || null), await repository.tracked()];
+      await catchUpIndex(
+        staging,
+        own.filter((path) => isSameEntry(staged.get(path), earlier.get(path))),
+      );
       return { commit: head };
     }
 
@@ -64,7 +73,15 @@ export function commitPaths(workspace: Workspace, request: Request): Promise<Out
     const error = await commitTree(workspace, staging, tree, request);
     const commit = await repository.head();
     if (commit === null || commit === head) return { error };
-    await catchUpIndex(staging, await staging.differing(headTree, commit));
+    // The hooks take time, in which the user may have staged something.
+    const stagedNow = await repository.tracked();
+    const changed = await staging.differing(headTree, commit);
+    await catchUpIndex(
+      staging,
+      changed.filter((path) =>
+        [committed, wanted].some((it) => isSameEntry(it.get(path), stagedNow.get(path))),
+      ),
+    );
     return { commit };
   });
 }
