@@ -6,15 +6,17 @@ import { type Checkout, Scanner } from "./scan/scanner.ts";
 import { UserRepository } from "./scan/user-repository.ts";
 import { WatchLog } from "./scan/watch-log.ts";
 import type { WatchedFiles } from "./scan/watched-files.ts";
-import { checkOut, type Displaced } from "./store/checkout.ts";
+import { checkOut, clearLeftovers } from "./store/checkout.ts";
 import { pathInside } from "./store/disk.ts";
+import type { OnDisplace } from "./store/displace.ts";
 import { type Merge, mergeTrees } from "./store/merge.ts";
+import { overwrite } from "./store/overwrite.ts";
 import { type ChangedLines, findChangedLines, writePatch } from "./store/patch.ts";
 import { Retention } from "./store/retention.ts";
 import { snapshotFiles } from "./store/snapshot-files.ts";
 import { forksFolders, storeFolder } from "./store/state-folders.ts";
 import { shortHash, Store } from "./store/store.ts";
-import { EMPTY_TREE, isSameEntry } from "./store/trees.ts";
+import { blobsOf, EMPTY_TREE, isSameEntry } from "./store/trees.ts";
 
 /** A git tree id in the private store. Its paths are relative to the workspace. */
 export type Snapshot = string;
@@ -47,7 +49,7 @@ export class Workspace {
   }
 
   /** `root` may be a repository, a folder in one, or any other folder. State goes below `home`. */
-  static async open(options: { root: string; home: string }): Promise<Workspace> {
+  static async open(options: { root: string; home: string; readOnly?: boolean }): Promise<Workspace> {
     if (!statSync(options.root, { throwIfNoEntry: false })?.isDirectory()) {
       throw new Error(`The workspace ${options.root} is not a folder.`);
     }
@@ -56,11 +58,11 @@ export class Workspace {
     if (root === home) throw new Error(`The state folder cannot be the workspace itself (${root}).`);
 
     const [store, repository] = await Promise.all([
-      Store.open(storeFolder(home, root)),
+      options.readOnly ? Store.openReadOnly(storeFolder(home, root)) : Store.open(storeFolder(home, root)),
       UserRepository.find(root),
     ]);
     const { top, prefix } = repository ?? { top: root, prefix: "" };
-    const stateFolder = join(store.folder, "checkouts", shortHash(top));
+    const stateFolder = join(store.writable, "checkouts", shortHash(top));
     // In a fork inside the project, tools that look upwards would find the project's own files.
     const forksFolder = forksFolders(store.folder)[pathInside(top, home) === undefined ? "inHome" : "inTemp"];
     const place = { root, top, prefix, repository, stateFolder, forksFolder };
@@ -132,9 +134,23 @@ export class Workspace {
     return merge;
   }
 
-  /** Takes the disk from `from` to `to`, touching only the paths that differ. Safe to repeat after a crash. */
-  checkout(from: Snapshot, to: Snapshot): Promise<Displaced | undefined> {
-    return this.#inTurn(() => checkOut(this.store, this.root, from, to));
+  /**
+   * Takes the disk from `from` to `to`, touching only the paths that differ. Safe to repeat after a crash. Gives
+   * the paths that it left alone because the user has changed them since `from`. A fork is simply overwritten.
+   */
+  checkout(from: Snapshot, to: Snapshot, onDisplace?: OnDisplace): Promise<string[]> {
+    const { store, root, place } = this;
+    const rescan = async (): Promise<Snapshot> => (await this.#scanner.scan(this.#log.read(from))).tree;
+    return this.#inTurn(async () => {
+      if (!place.isFork) return checkOut(store, root, { from, to }, { rescan, onDisplace });
+      await overwrite(store, root, from, to);
+      return [];
+    });
+  }
+
+  /** Removes the draft and the empty folders of a checkout that was cut short. */
+  clearLeftovers(from: Snapshot, to: Snapshot): Promise<void> {
+    return this.#inTurn(() => clearLeftovers(this.store, this.root, from, to));
   }
 
   files(snapshot: Snapshot): Files {
@@ -153,6 +169,11 @@ export class Workspace {
   /** Makes these snapshots outlive a sweep, and a rewrite of the user's history. */
   keep(run: string, snapshots: readonly Snapshot[]): Promise<void> {
     return this.#retention.keep(run, snapshots);
+  }
+
+  /** Copies in all that the snapshot borrows, so that a fork can be made of it whatever the user does in git. */
+  stopBorrowing(snapshot: Snapshot): Promise<void> {
+    return this.store.objects.own(blobsOf(this.store.trees.compare(EMPTY_TREE, snapshot)));
   }
 
   /** After this, only the snapshots that runs keep are sure to be valid. */

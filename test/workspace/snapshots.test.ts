@@ -236,9 +236,10 @@ describe.each([
     rmSync(join(project.root, "a"));
     mkdirSync(join(project.root, "a"));
     project.write({ "a/notes.log": "precious" });
-    const { paths, savedIn } = await workspace.checkout(await workspace.rescan(before), before);
-    expect([paths, project.read("a")]).toEqual([["a"], "1"]);
-    expect(readFileSync(join(savedIn, "a/notes.log"), "utf8")).toBe("precious");
+    const moved = [];
+    await workspace.checkout(await workspace.rescan(before), before, (...told) => moved.push(told));
+    expect([moved.map(([path]) => path), project.read("a")]).toEqual([["a"], "1"]);
+    expect(readFileSync(join(moved[0][1], "a/notes.log"), "utf8")).toBe("precious");
   });
 
   test("a pipe where a file was does not stop a restore halfway", async () => {

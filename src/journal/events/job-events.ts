@@ -123,13 +123,26 @@ export const jobEvents = [
     .describe("The harness is about to change files. A later event with this key shows that it did."),
   z
     .object({
+      type: z.literal("files.unfinished"),
+      from: snapshotSchema,
+      to: snapshotSchema,
+      message: z.string(),
+    })
+    .describe("A change of files failed part of the way. It stays unfinished until `files.finished`."),
+  z
+    .object({ type: z.literal("files.finished"), tree: snapshotSchema })
+    .describe(
+      "A change is done, and `tree` holds it with the user's edits since. It is left out where a later event shows as much.",
+    ),
+  z
+    .object({
       type: z.literal("notice"),
       text: z.string(),
       code: z
         .string()
         .optional()
         .describe(
-          "`UNPRICED`: a budget in dollars cannot hold the executor. `FALLBACK`: it gave way to the next.",
+          "`UNPRICED`: a budget in dollars cannot hold the executor. `FALLBACK`: it gave way to the next. `DISPLACED`: something in the way was moved. `KEPT_YOURS`: a file was not changed, because the user had edited the same lines. `LEFT_OUT`: uncommitted work is not on the branch. `START_GONE`: the branch is on HEAD.",
         ),
       executor: z.string().optional().describe("The one that it is about."),
     })

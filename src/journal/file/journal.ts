@@ -1,6 +1,7 @@
-import { appendFileSync, closeSync, fdatasyncSync, ftruncateSync, mkdirSync, openSync } from "node:fs";
-import { basename, join } from "node:path";
+import { appendFileSync, closeSync, existsSync, fdatasyncSync, ftruncateSync, mkdirSync, openSync, readdirSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { type Logger, pino } from "pino";
+import { flushSync } from "../../paths/flush.ts";
 import { tryLock } from "../../process/lock.ts";
 import { FORMAT_VERSION, type JournalEvent, levelOf, type NewEvent } from "../events/events.ts";
 import { storeBlobs } from "./blobs.ts";
@@ -29,6 +30,7 @@ export class Journal {
   readonly #logger: Logger;
   readonly #mask = createMask(process.env);
   readonly #listeners = new Set<(event: JournalEvent) => void>();
+  readonly #flushed = new Set<string>();
   #broken: Error | undefined;
 
   /** Opens the journal in `folder`, creating it if need be. A second writer is refused. */
@@ -63,6 +65,21 @@ export class Journal {
     this.#writing(() => this.#logger[levelOf(event)](storeBlobs(this.folder, line)));
     this.events.push(line);
     for (const listener of this.#listeners) listener(line);
+  }
+
+  /** Puts everything so far on the disk, with the blobs that it refers to. */
+  flush(): void {
+    this.#writing(() => {
+      const blobs = join(this.folder, "blobs");
+      const names = existsSync(blobs) ? readdirSync(blobs) : [];
+      const fresh = names.map((name) => join(blobs, name)).filter((file) => !this.#flushed.has(file));
+      const folders = this.#flushed.size === 0 ? [this.folder, dirname(this.folder)] : [];
+      for (const path of new Set([...fresh, ...(fresh.length > 0 ? [blobs, this.folder] : []), ...folders])) {
+        flushSync(path);
+        this.#flushed.add(path);
+      }
+      fdatasyncSync(this.#file);
+    });
   }
 
   /** A text as the journal would keep it. */

@@ -10,17 +10,33 @@ export interface LaneRecord {
   tree: string;
   /** The changes that were not the run's, in order. */
   readonly edits: { from: string; to: string; seq: number }[];
-  /** A change that the harness announced and may not have finished. */
-  changing?: { from: string; to: string } | undefined;
+  /** A change that the harness announced and may not have finished. One that `failed` is known to be unfinished. */
+  changing?: { from: string; to: string; key: string; seq: number; failed?: true } | undefined;
 }
 
 export const newLane = (base: string): LaneRecord => ({ base, tree: base, edits: [] });
 
+/** The harness has gone on, which shows that its change is done, unless that is known to have failed. */
+export function goOn(lane: LaneRecord): void {
+  if (!lane.changing?.failed) lane.changing = undefined;
+}
+
+/** Whether the event can be written while a change is under way, by the change itself or by another phase. */
+function isAside(event: JournalEvent & { key: string }, { changing }: LaneRecord): boolean {
+  if (event.type === "notice" && event.code === "DISPLACED") return true;
+  return event.key !== changing?.key && /^(worker|tool|agent|check)\./.test(event.type);
+}
+
 /** `readOnly` says that the phase's worker has no means to write, so that what changed is the user's. */
-export function advanceLane(lane: LaneRecord, event: JournalEvent, readOnly: boolean): void {
-  lane.changing = undefined;
+export function advanceLane(
+  lane: LaneRecord,
+  event: JournalEvent & { key: string },
+  readOnly: boolean,
+): void {
+  const { key, seq } = event;
+  if (!isAside(event, lane)) goOn(lane);
   const edited = (to: string): void => {
-    if (to !== lane.tree) lane.edits.push({ from: lane.tree, to, seq: event.seq });
+    if (to !== lane.tree) lane.edits.push({ from: lane.tree, to, seq });
   };
 
   switch (event.type) {
@@ -31,8 +47,16 @@ export function advanceLane(lane: LaneRecord, event: JournalEvent, readOnly: boo
     case "files.changing":
     case "job.returned":
     case "items.merged":
-      lane.changing = { from: event.from, to: event.to };
+      if (!lane.changing?.failed) lane.changing = { from: event.from, to: event.to, key, seq };
       lane.tree = event.to;
+      break;
+    case "files.unfinished":
+      lane.changing = { from: event.from, to: event.to, key, seq, failed: true };
+      break;
+    case "files.finished":
+      lane.changing = undefined;
+      edited(event.tree);
+      lane.tree = event.tree;
       break;
     case "attempt.answered":
     case "attempt.stopped":

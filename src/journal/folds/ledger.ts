@@ -2,7 +2,7 @@ import type { EventOf, JournalEvent } from "../events/events.ts";
 import { type Outcome, outcomeSchema } from "../events/outcome.ts";
 import type { Ending, Overrides } from "../events/run-events.ts";
 import { KeyMap, keysAround } from "./key-map.ts";
-import { advanceLane, type LaneRecord, MAIN_LANE, newLane } from "./lanes.ts";
+import { advanceLane, goOn, type LaneRecord, MAIN_LANE, newLane } from "./lanes.ts";
 import { Spend } from "./spend.ts";
 
 export interface PhaseRecord {
@@ -88,11 +88,11 @@ export class Ledger {
         return this.#forgetFrom(event.phase);
       case "run.settled":
         this.ending = event;
-        this.#main.changing = undefined;
+        goOn(this.#main);
         return;
       case "run.undone":
         this.undone = true;
-        this.#main.changing = undefined;
+        goOn(this.#main);
         return;
       case "item.started":
         if (this.items.has(event.item)) this.#forgetItem(event.item);

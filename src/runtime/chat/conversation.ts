@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import pLimit, { type LimitFunction } from "p-limit";
 import { settleNotes } from "../../agent/knowledge/notes.ts";
 import type { Compaction } from "../../executors/agent/options.ts";
+import { finishChange } from "../../job/files.ts";
 import { type Job, JOB_DEFAULTS } from "../../job/job.ts";
 import { failed } from "../../journal/events/outcome.ts";
 import type { Ending, Overrides } from "../../journal/events/run-events.ts";
@@ -17,7 +18,7 @@ import type { Host } from "../plan/host.ts";
 import { checkOverrides, dispatchPhase } from "../plan/plan.ts";
 import { whoMayAnswer } from "../plan/readiness.ts";
 import type { Session } from "../run/session.ts";
-import { type Undone, undoSince } from "../run/undo.ts";
+import { type Undone, undoSince, unfinishedUndo } from "../run/undo.ts";
 import type { WiredRun } from "../run/wired-run.ts";
 import { attachments } from "./attachments.ts";
 import { type ConversationOptions, openConversation } from "./open-conversation.ts";
@@ -124,14 +125,20 @@ export class ConversationRun {
     });
   }
 
-  /** Takes back the changes of the latest turn that still has any. */
+  /** Takes back the changes of the latest turn that still has any, or finishes an undo that failed. */
   undo(): Promise<Undone> {
-    return this.#queue(() =>
-      this.#holding(async () => {
-        const turn = this.#turns.latestChange();
-        return turn ? undoSince(this.#session, turn.key, turn) : { paths: [] };
-      }),
-    );
+    return this.#queue(() => {
+      const paths = this.ledger.lane(MAIN_LANE).changing?.failed ? unfinishedUndo(this.#session) : [];
+      return this.#holding(async () => {
+        const turn = paths.length === 0 && this.#turns.latestChange();
+        if (!turn) return { paths };
+        const result = await undoSince(this.#session, turn.key, turn);
+        // No other event may follow for a long time, and after a kill the undo must not be made again.
+        const { changing, tree } = this.ledger.lane(MAIN_LANE);
+        if (changing) recorder(this.#run, turn.key)({ type: "files.finished", tree });
+        return result;
+      });
+    });
   }
 
   /** Has our own agent replace its history with a hand-off. */
@@ -163,9 +170,17 @@ export class ConversationRun {
     });
   }
 
+  /** First finishes a change of files that failed, so that nothing is built on half of it. */
   async #holding<T>(work: () => Promise<T>): Promise<T> {
     this.#session.hold();
     try {
+      const { changing } = this.ledger.lane(MAIN_LANE);
+      if (changing?.failed) {
+        await finishChange(
+          { workspace: this.#run.workspace, record: recorder(this.#run, changing.key) },
+          changing,
+        );
+      }
       return await work();
     } finally {
       this.#session.letGo();

@@ -2,6 +2,7 @@
 import type { Overrides } from "../../journal/events/run-events.ts";
 import { readRunEntry, type RunEntry, runIds } from "../../journal/file/runs.ts";
 import { stateFolder, workspaceRoot } from "../../paths/project.ts";
+import { formatList } from "../../text/format.ts";
 import { UsageError } from "../../text/usage-error.ts";
 import type { Budget } from "../../workflow/model.ts";
 import { loadConfig } from "../config/config.ts";
@@ -11,6 +12,7 @@ import { findRun } from "../records/find-run.ts";
 import { closeKilledRun, laterOverrides } from "../run/resume.ts";
 import { overlaid } from "../run/run.ts";
 import { Session } from "../run/session.ts";
+import { unfinishedUndo } from "../run/undo.ts";
 import type { WiredRun } from "../run/wired-run.ts";
 
 export interface ConversationOptions {
@@ -84,7 +86,12 @@ export async function openConversation(
 
   const session = await Session.reopen(entry, host);
   try {
+    const undone = unfinishedUndo(session);
     await closeKilledRun(session);
+    if (undone.length > 0) {
+      const text = `Finished the undo that had been cut short: ${formatList(undone)}.`;
+      session.journal.append({ type: "notice", key: "", text });
+    }
     session.letGo();
     const config = configure();
     // Checking is never relaxed by something that was typed on another day.

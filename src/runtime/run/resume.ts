@@ -40,6 +40,9 @@ export async function resumeRun(entry: RunEntry, options: ResumeOptions, host: H
     if (ledger.undone) {
       throw new UsageError(`Run ${id} was undone, so its results no longer hold. Start a new one.`);
     }
+    if (journal.events.some((event) => event.type === "files.changing" && event.cause === "undo")) {
+      throw new UsageError(`Run ${id} is partly undone. Finish that with \`harness-agent undo ${id}\`.`);
+    }
     const waiting = decision && waitingFor(ledger, decision, options.request);
     const from = options.from === undefined ? undefined : phaseToRewindTo(ledger, options.from);
     if (ledger.ending?.status === "accepted" && from === undefined) return summarize(ledger, journal.path);

@@ -6,6 +6,7 @@ import { type EventOf, snapshotsIn } from "../../journal/events/events.ts";
 import type { Ending } from "../../journal/events/run-events.ts";
 import { Journal } from "../../journal/file/journal.ts";
 import { runFolder } from "../../journal/file/runs.ts";
+import { MAIN_LANE } from "../../journal/folds/lanes.ts";
 import { Ledger } from "../../journal/folds/ledger.ts";
 import { stateFolder } from "../../paths/project.ts";
 import { nestingDepth } from "../../process/environment.ts";
@@ -71,6 +72,11 @@ export class Session {
     this.#host = host;
     journal.subscribe((event) => {
       this.ledger.add(event);
+      // The announcement of a change to the user's files must outlast a power cut.
+      const { changing } = this.ledger.lane(MAIN_LANE);
+      if (changing?.seq === event.seq && changing.from !== changing.to && !this.ledger.start.isolate) {
+        journal.flush();
+      }
       host.onEvent?.(event, this.ledger);
     });
   }
@@ -194,7 +200,10 @@ export class Session {
     this.journal.append({ type: "run.resumed", overrides, budget, ...changes });
   }
 
-  settle(ending: Ending): void {
+  /** No run is accepted while a change of its files is unfinished. */
+  settle(wanted: Ending): void {
+    const isPremature = wanted.status === "accepted" && this.ledger.lane(MAIN_LANE).changing?.failed;
+    const ending: Ending = isPremature ? { status: "interrupted" } : wanted;
     this.journal.append({ type: "run.settled", ...ending, usage: this.ledger.spend.usage });
   }
 
@@ -208,6 +217,9 @@ export class Session {
   async close(): Promise<void> {
     try {
       await this.keepSnapshots();
+      // A resume makes its fork again, and by then the user may have rewritten their history.
+      const { start, ending } = this.ledger;
+      if (start.isolate && ending?.status !== "accepted") await this.workspace.stopBorrowing(start.tree);
     } finally {
       this.letGo();
       this.journal.close();

@@ -30,8 +30,18 @@ export async function undoSince(
     };
   }
   if (last !== now) record({ type: "files.edited", from: last, to: now });
-  await changeFiles({ workspace, record }, "undo", now, tree);
+  const kept = await changeFiles({ workspace, record }, "undo", now, tree);
+  if (kept.length > 0) {
+    return { refused: `All was undone but ${formatList(kept)}, where you edited the same lines meanwhile.` };
+  }
   return { paths: await changedPaths(workspace, now, tree) };
+}
+
+/** The paths of an undo that was cut short. */
+export function unfinishedUndo({ ledger, journal }: Session): string[] {
+  const { changing } = ledger.lane(MAIN_LANE);
+  const event = changing && journal.events.findLast((it) => it.type === "files.changing");
+  return event?.cause === "undo" && event.to === changing?.to ? event.paths : [];
 }
 
 /** `commits` counts those that the run made, which stay. */
@@ -46,9 +56,13 @@ export async function undoRun(entry: RunEntry, host: Host): Promise<Undone & { c
   try {
     if (ledger.undone) throw new UsageError(`Run ${entry.id} has been undone already.`);
     session.hold();
+    const finished = unfinishedUndo(session);
     await closeKilledRun(session);
     const result = await undoSince(session, "", ledger.start);
-    if ("paths" in result) session.journal.append({ type: "run.undone", usage: ledger.spend.usage });
+    if ("paths" in result) {
+      session.journal.append({ type: "run.undone", usage: ledger.spend.usage });
+      result.paths = [...new Set([...finished, ...result.paths])].sort();
+    }
     return {
       ...result,
       commits: [...ledger.phases.values()].filter(

@@ -1,4 +1,4 @@
-import { applyChange, checkOut } from "../../job/files.ts";
+import { finishChange } from "../../job/files.ts";
 import { closeKilledTurn } from "../../job/recover.ts";
 import { MAIN_LANE } from "../../journal/folds/lanes.ts";
 import { stopOwned } from "../../process/tree.ts";
@@ -14,10 +14,7 @@ export async function recover(run: Pick<LiveRun, "id" | "journal" | "ledger" | "
   // A fork is simply made again, at the files that the journal last saw in it.
   if (!ledger.start.isolate) {
     const { changing } = ledger.lane(MAIN_LANE);
-    if (changing) {
-      const now = await workspace.rescan(changing.from);
-      await checkOut(site, now, (await applyChange(workspace, changing, now, "target")).tree);
-    }
+    if (changing) await finishChange({ workspace, record: recorder(run, changing.key) }, changing);
     for (const { key, lane, turn, history, away } of ledger.phases.values()) {
       if (turn && !away && lane === MAIN_LANE) {
         await closeKilledTurn({ workspace, record: recorder(run, key) }, history);

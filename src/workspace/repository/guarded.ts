@@ -1,19 +1,10 @@
-import {
-  chmodSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { writeAtomically } from "../../paths/write-atomically.ts";
 import type { UserRepository } from "../scan/user-repository.ts";
 import { namesIn } from "../store/copy.ts";
 import { isStorable, pathInside, readStorable, unlessAbsent } from "../store/disk.ts";
+import { withDraft } from "../store/draft.ts";
 import { splitRecords, toBytes } from "../store/path-bytes.ts";
 import { shortHash, type Store } from "../store/store.ts";
 import type { Workspace } from "../workspace.ts";
@@ -77,9 +68,9 @@ export async function restoreGuarded(workspace: Workspace, before: Guarded): Pro
 
   const savedIn = store.savedFolder();
   const shown = (file: string): string => pathInside(root, file) ?? file;
-  for (const file of changed) put(store, join(savedIn, shown(file)), now[file]);
+  for (const file of changed) await put(store, join(savedIn, shown(file)), now[file]);
   // Sorted, a link that has taken a folder's place goes before the files that would be written through it.
-  for (const file of changed) put(store, file, manifest.files[file]);
+  for (const file of changed) await put(store, file, manifest.files[file]);
 
   const commits = place.repository ? await commitsSince(place.repository, before.head) : [];
   return { restored: changed.map(shown), ...(changed.length > 0 && { savedIn }), commits };
@@ -116,22 +107,23 @@ function readFiles(store: Store, places: readonly string[]): Manifest["files"] {
 function save(store: Store, content: Buffer): string {
   const name = shortHash(content);
   const file = join(store.folder, "guarded", name);
-  if (!existsSync(file)) writeAtomically(file, content);
+  if (!existsSync(file)) writeAtomically(file, content, { flush: true });
   return name;
 }
 
 const load = (store: Store, name: string): Buffer =>
   readFileSync(join(store.folder, "guarded", basename(name)));
 
-function put(store: Store, path: string, file: SavedFile | undefined): void {
-  const content = file && load(store, file.content);
+async function put(store: Store, path: string, file: SavedFile | undefined): Promise<void> {
   const place = toBytes(path);
-  unlessAbsent(() => rmSync(place, { recursive: file !== undefined, force: true }));
-  if (!file || !content) return;
+  if (!file) return unlessAbsent(() => rmSync(place, { force: true }));
+  const content = load(store, file.content);
   mkdirSync(toBytes(dirname(path)), { recursive: true });
-  if (file.mode === null) return symlinkSync(content, place);
-  writeFileSync(place, content, { mode: file.mode });
-  chmodSync(place, file.mode);
+  const version = file.mode === null ? { link: content } : { chunks: [content], permissions: file.mode };
+  await withDraft(path, version, (draft) => {
+    if (lstatSync(place, { throwIfNoEntry: false })?.isDirectory()) rmSync(place, { recursive: true });
+    renameSync(draft, place);
+  });
 }
 
 async function commitsSince(repository: UserRepository, before: string | null): Promise<Restored["commits"]> {

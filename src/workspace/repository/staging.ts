@@ -2,8 +2,8 @@ import { mkdirSync, rmSync } from "node:fs";
 import { foldersAbove } from "../../paths/paths.ts";
 import { asLine, GitError } from "../../process/git.ts";
 import { SUBMODULE_MODE, UserRepository } from "../scan/user-repository.ts";
-import { checkOut } from "../store/checkout.ts";
 import { createProbe } from "../store/disk.ts";
+import { overwrite } from "../store/overwrite.ts";
 import { joinRecords, splitRecords } from "../store/path-bytes.ts";
 import { EMPTY_TREE } from "../store/trees.ts";
 import type { Snapshot, Workspace } from "../workspace.ts";
@@ -78,7 +78,7 @@ export class Staging {
     };
     mkdirSync(cwd);
     try {
-      await checkOut(store, cwd, EMPTY_TREE, store.trees.edit(EMPTY_TREE, files));
+      await overwrite(store, cwd, EMPTY_TREE, store.trees.edit(EMPTY_TREE, files));
       await git([...OWN_INDEX, "read-tree", parent ?? "--empty"], { cwd, env });
       await update("--force-remove", false);
       await update("--add", true);

@@ -1,6 +1,8 @@
 import type { Stats } from "node:fs";
 import { join } from "node:path";
 import { createProbe, isStorable, locate, readStorable } from "../store/disk.ts";
+import { isDraft } from "../store/draft.ts";
+import { notePermissions } from "../store/permissions.ts";
 import type { Store } from "../store/store.ts";
 import { type Edits, type Entry, isSameEntry } from "../store/trees.ts";
 import { type CheckoutPaths, StatIndex } from "./stat-index.ts";
@@ -106,12 +108,14 @@ export class Scanner {
     let bytes = 0;
     for (const path of new Set([...listed, ...watch.forced.filter((it) => !index.entries.has(it))])) {
       if (hidden.has(path) || RESERVED.test(path) || (home && path.startsWith(`${home}/`))) continue;
+      if (isDraft(path)) continue;
       const stats = probe(path);
       if (isStorable(stats)) {
         files.set(path, stats);
         bytes += stats.size;
       } else if (index.entries.has(path)) gone.push(path);
     }
+    notePermissions(this.#store, files, this.#checkout.isFork);
     if (files.size + gone.length > READ_EACH_TIME.files || bytes > READ_EACH_TIME.bytes) {
       await index.absorb(files, gone);
       return index.tree;

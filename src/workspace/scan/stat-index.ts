@@ -73,14 +73,15 @@ export class StatIndex {
 
   /** Indexed paths that may have changed or gone, and other paths that `rules` do not ignore. */
   async survey(rules: string): Promise<{ suspects: string[]; others: string[] }> {
-    if (this.entries.size > 0 && Date.now() >= this.#refreshAt) {
-      await this.#git(["update-index", "-q", "--ignore-missing", "--refresh"]);
-      this.#refreshAt = Infinity;
-    }
     const [suspects, others] = await Promise.all([
       this.entries.size === 0 ? [] : this.#list(["diff-files", "-z", "--name-only", "--relative"]),
       this.#layout.list(rules, () => this.#list(["ls-files", "-z", "--others", this.#excluding(rules)])),
     ]);
+    // This comes second, because it would hide a file of which only the permissions have changed.
+    if (this.entries.size > 0 && Date.now() >= this.#refreshAt) {
+      await this.#git(["update-index", "-q", "--ignore-missing", "--refresh"]);
+      this.#refreshAt = Infinity;
+    }
     return { suspects, others };
   }
 

@@ -31,13 +31,18 @@ export function createProbe(root: string): Probe {
 export const isStorable = (stats: Stats | undefined): stats is Stats =>
   stats !== undefined && (stats.isFile() || stats.isSymbolicLink());
 
+/** The mode that git would give a file or link. */
+export function modeOf(stats: Stats): string {
+  if (stats.isSymbolicLink()) return MODES.link;
+  return stats.mode & 0o100 ? MODES.program : MODES.file;
+}
+
 /** A file or link as git would store it, or undefined if it has just gone. */
 export function readStorable(file: Buffer, stats: Stats): { mode: string; content: Buffer } | undefined {
-  return unlessAbsent(() =>
-    stats.isSymbolicLink()
-      ? { mode: MODES.link, content: readlinkSync(file, "buffer") }
-      : { mode: stats.mode & 0o100 ? MODES.program : MODES.file, content: readFileSync(file) },
-  );
+  return unlessAbsent(() => ({
+    mode: modeOf(stats),
+    content: stats.isSymbolicLink() ? readlinkSync(file, "buffer") : readFileSync(file),
+  }));
 }
 
 export function readIfPresent(file: string | Buffer): Buffer | undefined {

@@ -1,11 +1,19 @@
 import { createHash } from "node:crypto";
-import { closeSync, existsSync, openSync, readFileSync, readlinkSync, readSync, type Stats } from "node:fs";
-import { join } from "node:path";
-import { constants, deflateSync, inflateSync } from "node:zlib";
+import { closeSync, createReadStream, existsSync, openSync, readFileSync, readlinkSync, readSync, type Stats } from "node:fs";
+import { dirname, join } from "node:path";
+import { pipeline } from "node:stream";
+import { constants, createInflate, deflateSync, inflateSync } from "node:zlib";
+import { flush } from "../../paths/flush.ts";
 import { writeAtomically } from "../../paths/write-atomically.ts";
 import type { Git } from "../../process/git.ts";
 
 type Kind = "blob" | "tree" | "commit";
+
+/** How much content is held in memory at once. A single borrowed blob may be larger. */
+const MOST_BYTES = 32 << 20;
+
+/** Up to this many blobs are copied in without a process to ask for their sizes first. */
+const FEW_BLOBS = 16;
 
 /**
  * The store's git objects. Its own are all loose, and are read and written here, because a process for
@@ -15,10 +23,13 @@ export class Objects {
   /** The blobs in the HEAD of the user's repositories, which their `git gc` will not remove. */
   committed: ReadonlySet<string> = new Set();
   readonly #folder: string;
+  readonly #overflow: string | undefined;
   readonly #git: Git;
+  readonly #flushed = new Set<string>();
 
-  /** `git` must see the borrowed objects. */
-  constructor(folder: string, git: Git) {
+  /** `git` must see the borrowed objects. With `overflow`, new objects go there and `folder` is only read. */
+  constructor(folder: string, git: Git, overflow?: string) {
+    this.#overflow = overflow;
     this.#folder = folder;
     this.#git = git;
   }
@@ -48,6 +59,31 @@ export class Objects {
     return object.subarray(object.indexOf(0) + 1);
   }
 
+  /** The content of one of its own objects, in pieces if it is large. */
+  async *chunksOf(id: string): AsyncGenerator<Buffer> {
+    const size = this.sizeOf(id);
+    const whole = size <= MOST_BYTES && this.readOwn(id);
+    if (whole) return yield whole;
+    let skip = header("blob", size).length;
+    // A failure of either stream is thrown by the loop.
+    const chunks = pipeline(
+      createReadStream(this.#file(id)),
+      createInflate({ chunkSize: 1 << 20 }),
+      () => {},
+    );
+    for await (const chunk of chunks as AsyncIterable<Buffer>) {
+      yield chunk.subarray(skip);
+      skip = Math.max(0, skip - chunk.length);
+    }
+  }
+
+  /** Puts its own objects on the disk, so that they outlast a power cut. */
+  async flush(ids: readonly string[]): Promise<void> {
+    const files = ids.filter((id) => !this.#flushed.has(id)).map((id) => this.#file(id));
+    if (files.length > 0) await flush(new Set([...files, ...files.map(dirname), this.#folder]));
+    for (const id of ids) this.#flushed.add(id);
+  }
+
   /** The size of one of its own objects, without unpacking the rest of it. */
   sizeOf(id: string): number {
     const [start = Buffer.of()] = readChunks(this.#file(id), 1024);
@@ -67,6 +103,30 @@ export class Objects {
   async own(ids: Iterable<string>): Promise<void> {
     const borrowed = [...new Set(ids)].filter((id) => !this.owns(id));
     if (borrowed.length === 0) return;
+    const batches = borrowed.length <= FEW_BLOBS ? [borrowed] : await this.#inBatches(borrowed);
+    for (const batch of batches) await this.#copyIn(batch);
+  }
+
+  async #inBatches(ids: readonly string[]): Promise<string[][]> {
+    const sizes = await this.#git(["cat-file", "--batch-check"], { input: `${ids.join("\n")}\n` });
+    const batches: string[][] = [];
+    let bytes = Infinity;
+    for (const [id = "", , size] of sizes
+      .toString()
+      .split("\n")
+      .map((row) => row.split(" "))) {
+      if (size === undefined) continue;
+      bytes += Number(size);
+      if (bytes <= MOST_BYTES) batches.at(-1)?.push(id);
+      else {
+        batches.push([id]);
+        bytes = Number(size);
+      }
+    }
+    return batches;
+  }
+
+  async #copyIn(borrowed: readonly string[]): Promise<void> {
     const output = await this.#git(["cat-file", "--batch"], { input: `${borrowed.join("\n")}\n` });
     let at = 0;
     for (const id of borrowed) {
@@ -78,12 +138,15 @@ export class Objects {
   }
 
   #file(id: string): string {
-    return join(this.#folder, id.slice(0, 2), id.slice(2));
+    const name = join(id.slice(0, 2), id.slice(2));
+    const file = join(this.#folder, name);
+    return this.#overflow === undefined || existsSync(file) ? file : join(this.#overflow, name);
   }
 
   #save(id: string, kind: Kind, content: Buffer): void {
     const object = Buffer.concat([header(kind, content.length), content]);
     writeAtomically(this.#file(id), deflateSync(object, { level: 1 }));
+    this.#flushed.delete(id);
   }
 }
 

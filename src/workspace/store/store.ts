@@ -1,15 +1,9 @@
 import { createHash, randomUUID } from "node:crypto";
-import {
-  appendFileSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
-import { join } from "node:path";
+import { appendFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { whyUnwritable } from "../../paths/unwritable.ts";
 import { writeAtomically } from "../../paths/write-atomically.ts";
 import { type Git, plainGit } from "../../process/git.ts";
 import { type Lock, tryLock } from "../../process/lock.ts";
@@ -39,6 +33,8 @@ export const shortHash = (content: string | Buffer): string =>
 /** The private git directory that a workspace and its forks share. Several processes may have it open. */
 export class Store {
   readonly folder: string;
+  /** Where it writes: `folder`, or a temporary folder if it was opened read-only. */
+  readonly writable: string;
   /** Git on this store. It writes every object here, even one that could be borrowed. */
   readonly git: Git;
   /** Git on this store and the objects that it borrows. */
@@ -48,14 +44,23 @@ export class Store {
   readonly #session = randomUUID();
   #lock: Lock | undefined;
 
-  private constructor(folder: string) {
+  private constructor(folder: string, temporary?: string) {
     this.folder = folder;
-    this.git = plainGit(folder, { GIT_DIR: folder });
+    this.writable = temporary ?? folder;
+    const [objects, borrowed] = [join(folder, "objects"), join(folder, "borrowed")];
+    const overflow = temporary && join(temporary, "objects");
+    const alsoReading = (...folders: string[]): Record<string, string> => ({
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: folders.map((it) => JSON.stringify(it)).join(delimiter),
+    });
+    this.git = plainGit(folder, {
+      GIT_DIR: folder,
+      ...(overflow && { GIT_OBJECT_DIRECTORY: overflow, ...alsoReading(objects) }),
+    });
     this.reader = plainGit(folder, {
       GIT_DIR: folder,
-      GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(folder, "borrowed")),
+      ...alsoReading(borrowed, ...(overflow ? [overflow] : [])),
     });
-    this.objects = new Objects(join(folder, "objects"), this.reader);
+    this.objects = new Objects(objects, this.reader, overflow);
     this.trees = new Trees(this.objects);
   }
 
@@ -71,15 +76,29 @@ export class Store {
     return store;
   }
 
+  /** For reading snapshots when the state folder is full or read-only. It does not hold off a sweep. */
+  static openReadOnly(folder: string): Store {
+    const store = new Store(folder, join(tmpdir(), `harness-kit-${randomUUID()}`));
+    try {
+      mkdirSync(join(store.writable, "objects"), { recursive: true, mode: 0o700 });
+    } catch (error) {
+      // That disk may be full too, and most reading writes nothing.
+      if (!whyUnwritable(error)) throw error;
+    }
+    openStores.add(store);
+    return store;
+  }
+
   close(): void {
-    rmSync(join(this.folder, "sessions", this.#session), { recursive: true, force: true });
+    const own = this.writable === this.folder ? join(this.folder, "sessions", this.#session) : this.writable;
+    rmSync(own, { recursive: true, force: true });
     if (this.#lock && "release" in this.#lock) this.#lock.release();
     openStores.delete(this);
   }
 
   /** A new path for this process alone. Whatever is left there is removed on closing, or after a crash. */
   scratch(): string {
-    return join(this.folder, "sessions", this.#session, randomUUID());
+    return join(this.writable, "sessions", this.#session, randomUUID());
   }
 
   /** A new path for copies of files that no snapshot holds. Nothing but the user removes them. */
