@@ -26,6 +26,10 @@ export const endingSchema = z.object({
   phase: z.string().optional().describe("The key of the phase that failed or is waiting."),
   resetsAt: z.string().optional().describe("When a usage limit lifts."),
   branch: z.string().optional().describe("Where an isolated run left its result."),
+  leftOut: z
+    .array(z.string())
+    .optional()
+    .describe("The files with uncommitted work that is not on that branch."),
 });
 export type Ending = z.infer<typeof endingSchema>;
 
@@ -44,6 +48,16 @@ export const runEvents = [
       overrides: overridesSchema,
       budget: budgetSchema,
       isolate: z.boolean(),
+      inRepository: z.boolean().optional().describe("Whether the workspace was part of a git repository."),
+      head: z
+        .string()
+        .nullable()
+        .optional()
+        .describe("The commit that was checked out. Null before the first."),
+      uncommitted: z
+        .array(z.string())
+        .optional()
+        .describe("For an isolated run: the changed paths that `git commit --all` would have taken."),
       tree: snapshotSchema,
     })
     .describe("Always the first event."),

@@ -103,7 +103,7 @@ export async function carryOut(
 
   let ending: Ending;
   try {
-    const { failure, branch } = ledger.start.isolate
+    const { failure, ...result } = ledger.start.isolate
       ? await runIsolated(run, signal, walk)
       : {
           failure: await walk({
@@ -111,11 +111,10 @@ export async function carryOut(
             isFork: false,
             workspace: () => Promise.resolve(workspace),
           }),
-          branch: undefined,
         };
     ending = failure
       ? { status: "failed", reason: failure.reason, message: failure.message, phase: failure.key }
-      : { status: "accepted", branch };
+      : { status: "accepted", ...result };
   } catch (error) {
     if (!(error instanceof Suspension)) throw error;
     ending = { ...error.stop, phase: error.key };

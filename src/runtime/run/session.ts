@@ -14,6 +14,7 @@ import { UsageError } from "../../text/usage-error.ts";
 import { watchBudget } from "../../workflow/live/budget.ts";
 import type { Workflow } from "../../workflow/model.ts";
 import { holdCheckout } from "../../workspace/lock.ts";
+import { readOrigin } from "../../workspace/repository/origin.ts";
 import { Workspace } from "../../workspace/workspace.ts";
 import { withBrowser } from "../config/browser.ts";
 import type { Config } from "../config/config.ts";
@@ -94,6 +95,7 @@ export class Session {
       try {
         if (writes) checkout = claim(workspace, id);
         const tree = await workspace.snapshot();
+        const origin = await readOrigin(workspace, tree, start.isolate);
         const journal = new Journal(runFolder(stateFolder(), id));
         journal.append({
           type: "run.started",
@@ -101,6 +103,7 @@ export class Session {
           workspace: root,
           version: manifest.version,
           ...start,
+          ...origin,
           tree,
         });
         const session = new Session(journal, workspace, host);

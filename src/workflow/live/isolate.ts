@@ -2,17 +2,17 @@
 import { changedPaths } from "../../job/files.ts";
 import { MAIN_LANE } from "../../journal/folds/lanes.ts";
 import { formatList } from "../../text/format.ts";
-import { createBranch } from "../../workspace/repository/branch.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Failure } from "../run/stage.ts";
 import { ForkError, forkPool } from "./fork-pool.ts";
+import { type IsolatedResult, leaveOnBranch } from "./result-branch.ts";
 import { type Lane, type LiveRun, recorder } from "./run.ts";
 
 export async function runIsolated(
   run: LiveRun,
   signal: AbortSignal,
   walk: (lane: Lane) => Promise<Failure | undefined>,
-): Promise<{ failure?: Failure | undefined; branch?: string | undefined }> {
+): Promise<IsolatedResult> {
   const { ledger, workspace } = run;
   const tree = (): string => ledger.lane(MAIN_LANE).tree;
   const pool = forkPool(run, () => Promise.resolve(workspace), { count: 1, start: tree(), signal });
@@ -37,21 +37,5 @@ export async function runIsolated(
     }
   }
 
-  const base = ledger.start.tree;
-  if ((await changedPaths(workspace, base, tree())).length === 0) return {};
-  const commits = [...ledger.phases.values()].flatMap(({ kind, outcome }) =>
-    kind === "commit" && outcome?.status === "accepted" && outcome.after
-      ? [{ tree: outcome.after, message: outcome.output }]
-      : [],
-  );
-  commits.push({
-    tree: tree(),
-    message: `Apply the result of ${ledger.start.workflow}\n\nharness-kit run ${run.id}`,
-  });
-
-  // A run that was rewound has a new result, and the branch with the old one is the user's by now.
-  const rewinds = run.journal.events.filter(({ type }) => type === "run.rewound").length;
-  const name = `harness/${run.id}${rewinds > 0 ? `-${rewinds + 1}` : ""}`;
-  const result = await createBranch(workspace, { name, base, commits, omit: run.fork.copy });
-  return "error" in result ? { failure: { key: "", reason: "command", message: result.error } } : result;
+  return leaveOnBranch(run);
 }

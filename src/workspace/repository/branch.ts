@@ -1,16 +1,22 @@
 import { asLine } from "../../process/git.ts";
-import { SUBMODULE_MODE } from "../scan/user-repository.ts";
 import { createScope } from "../scope.ts";
-import { EMPTY_TREE, isSameEntry } from "../store/trees.ts";
 import type { Snapshot, Workspace } from "../workspace.ts";
 import { inNestedRepository, Staging } from "./staging.ts";
+import { differingPaths, entriesOf, trackedChanges } from "./uncommitted.ts";
 
-interface Request {
-  name: string;
+export interface BranchContent {
+  /** The commit on which the run began, or null before the first. HEAD by default. */
+  parent?: string | null | undefined;
   /** The files at the start of the run. */
   base: Snapshot;
+  /** The paths of `base` that git would have committed then. By default, those that it would commit now. */
+  uncommitted?: readonly string[] | undefined;
   /** The files at each commit, oldest first. One that changes nothing is left out. */
   commits: readonly { tree: Snapshot; message: string }[];
+}
+
+interface Request extends BranchContent {
+  name: string;
   /** Globs of untracked files to keep off the branch although git does not ignore them. */
   omit?: readonly string[] | undefined;
 }
@@ -18,18 +24,20 @@ interface Request {
 const BASE_MESSAGE = "Uncommitted work at the start of the run";
 
 /**
- * Makes a branch off HEAD. What `base` holds beyond HEAD is a commit of its own, so that the later ones show
- * the run's work alone. The index, HEAD and the disk stay as they are. A repeated call finds its branch.
+ * Makes a branch off `parent`. The user's uncommitted work is a commit of its own, so that the later ones show
+ * the run's work alone. `leftOut` is the uncommitted work that git would not commit and the run did not change.
+ * The index, HEAD and the disk stay as they are. A repeated call finds its branch.
  */
 export function createBranch(
   workspace: Workspace,
-  { name, base, commits, omit = [] }: Request,
-): Promise<{ branch: string } | { error: string }> {
+  { name, parent, base, uncommitted, commits, omit = [] }: Request,
+): Promise<{ branch: string; leftOut?: string[] } | { error: string }> {
   return Staging.use(workspace, async (staging) => {
-    const { git } = staging.repository;
-    const committed = await staging.repository.committed();
+    const { repository } = staging;
+    const { git } = repository;
+    let tip = parent === undefined ? staging.head : parent;
+    const committed = await entriesOf(repository, tip);
     const omitted = createScope(omit);
-    let tip = staging.head;
     let tipTree = await staging.tree(tip, base, []);
     const extend = async (snapshot: Snapshot, paths: string[], message: string): Promise<void> => {
       const wanted = paths.filter((path) => committed.has(path) || !omitted.allows(path));
@@ -41,9 +49,16 @@ export function createBranch(
       tipTree = tree;
     };
 
+    const changes = await Promise.all(commits.map(({ tree }) => workspace.changes(base, tree)));
+    const belonging = new Set([
+      ...(uncommitted ?? (await trackedChanges(workspace, repository, base))),
+      ...changes.flat().map(({ path }) => path),
+    ]);
+    const { own: differing } = await staging.sort(differingPaths(workspace, committed, base));
+    const leftOut = differing.filter((path) => !belonging.has(path) && workspace.holds(base, path));
     await extend(
       base,
-      (await staging.sort(await uncommittedPaths(workspace, staging, base))).own,
+      differing.filter((path) => belonging.has(path)),
       BASE_MESSAGE,
     );
     let previous = base;
@@ -63,23 +78,6 @@ export function createBranch(
     );
     if (existing === "") await git(["update-ref", "-m", "harness-kit: isolated run", ref, tip, ""]);
     else if (existing !== tipTree) return { error: `A branch named ${name} exists already.` };
-    return { branch: name };
+    return { branch: name, ...(leftOut.length > 0 && { leftOut }) };
   });
-}
-
-/** Every path whose bytes differ from HEAD. The user's filters may yet find some of them unchanged. */
-async function uncommittedPaths(
-  { store }: Workspace,
-  { repository }: Staging,
-  base: Snapshot,
-): Promise<string[]> {
-  const committed = await repository.committed();
-  const present = new Map(store.trees.compare(EMPTY_TREE, base).map(({ path, after }) => [path, after]));
-  const skipped = await repository.skipped();
-  const missing = [...committed].filter(
-    ([path, { mode }]) =>
-      mode !== SUBMODULE_MODE && !present.has(path) && !skipped.has(repository.prefix + path),
-  );
-  const changed = [...present].filter(([path, entry]) => !isSameEntry(entry, committed.get(path)));
-  return [...missing, ...changed].map(([path]) => path);
 }
