@@ -39,7 +39,7 @@ it("prints a way to take an isolated result that works beside uncommitted work",
   const { stderr } = await runFlow(project, [{ name: "add", command: "echo run >> a.txt" }], {
     args: ["--isolate"],
   });
-  const patch = await project.agent(/harness-agent (diff .*) \| git apply/.exec(stderr)[1].split(" "));
+  const patch = await project.agent(/harness-agent (diff .*) \| git /.exec(stderr)[1].split(" "));
   await project.exec("git", ["apply"], { input: `${patch.stdout}\n` });
   expect(project.read("a.txt")).toBe("mine\nrun\n");
 });

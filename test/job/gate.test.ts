@@ -296,7 +296,7 @@ describe("rejected work", () => {
     const run = await runFlow(project, job({ write: ["src/**"], retries: 1 }));
 
     const added = [];
-    for (const [, args] of run.stderr.matchAll(/To bring it back: harness-agent (.*) \| git apply/g)) {
+    for (const [, args] of run.stderr.matchAll(/To bring it back: harness-agent (.*) \| git /g)) {
       added.push((await project.agent(args.split(" "))).stdout.split("\n").at(-1));
     }
     expect(added).toEqual(["+first", "+second"]);
@@ -307,7 +307,7 @@ describe("rejected work", () => {
     const run = await runFlow(project, job({ write: ["src/**"], retries: 0 }));
     expect(project.git("status", "--porcelain")).toBe("");
 
-    const [, args] = /To bring it back: harness-agent (.*) \| git apply/.exec(run.stderr);
+    const [, args] = /To bring it back: harness-agent (.*) \| git /.exec(run.stderr);
     const patch = await project.agent(args.split(" "), { stripFinalNewline: false });
     await project.exec("git", ["apply"], { input: patch.stdout });
     expect([project.read("src/a.txt"), project.read("src/new.txt")]).toEqual([

@@ -96,7 +96,7 @@ describe("the REPL with piped input", () => {
     const project = createProject({ ...FILES, ".harness-kit/workflows/loop.yaml": loop });
     scriptedWorker(project, { look: proven("Not there yet.") });
     const { stdout } = await piped(project, ["/run note --isolate hello", "/run loop"]);
-    expect(stdout).toMatch(/work: harness-agent diff \w+ \| git apply/);
+    expect(stdout).toMatch(/work: harness-agent diff \w+ \| git -C \S+ apply/);
     expect(stdout).toMatch(/Not there yet\.[^]*Try again from here: \/resume \w+ --from rounds/);
   });
 

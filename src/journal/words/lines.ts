@@ -6,6 +6,7 @@ import { citedPlace } from "../../verify/report/feedback.ts";
 import type { EventOf, JournalEvent } from "../events/events.ts";
 import type { Claim } from "../events/job-events.ts";
 import type { Ledger } from "../folds/ledger.ts";
+import { applyCommand } from "./apply-command.ts";
 
 /** `text` and `detail` are safe to print. A `quiet` line is for --verbose. */
 export interface Line {
@@ -44,8 +45,8 @@ const TAKEN_OUT = {
   undo: "Undone",
 };
 
-const bringBack = (run: string, seq: number): string =>
-  `To bring it back: harness-agent diff ${run} --rejected --seq ${seq} | git apply`;
+const bringBack = ({ start }: Ledger, seq: number): string =>
+  `To bring it back: ${applyCommand(start, "--rejected", "--seq", String(seq))}`;
 
 function judged({ claims, faults, attempt }: EventOf<"attempt.judged">): Line[] {
   const reported = new Set(faults.map(({ claim }) => claim));
@@ -170,7 +171,11 @@ export function linesOf(event: JournalEvent, ledger: Ledger): Line[] {
           : [];
       }
       return [
-        line("warning", `${TAKEN_OUT[event.cause]}: ${formatList(event.paths)}`, bringBack(run, event.seq)),
+        line(
+          "warning",
+          `${TAKEN_OUT[event.cause]}: ${formatList(event.paths)}`,
+          bringBack(ledger, event.seq),
+        ),
       ];
     case "files.edited":
       return [line("quiet", "The files have been edited outside the run. Those edits are kept.")];
@@ -188,7 +193,7 @@ export function linesOf(event: JournalEvent, ledger: Ledger): Line[] {
         ),
       ];
     case "merge.rejected":
-      return [line("warning", `Nothing of ${event.key} was merged.`, bringBack(run, event.seq))];
+      return [line("warning", `Nothing of ${event.key} was merged.`, bringBack(ledger, event.seq))];
     case "pause.answered":
       return event.decision === "answer"
         ? []

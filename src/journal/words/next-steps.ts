@@ -1,5 +1,6 @@
 import type { Ledger } from "../folds/ledger.ts";
 import type { RunSummary } from "../folds/summary.ts";
+import { applyCommand } from "./apply-command.ts";
 
 /** The commands that a person may want once a run has stopped, a line each. */
 export function nextSteps(
@@ -12,7 +13,7 @@ export function nextSteps(
     if (branch) {
       return [
         `The result is on the branch ${branch}: git merge ${branch}`,
-        `Or, beside uncommitted work: harness-agent diff ${run} | git apply`,
+        `Or, beside uncommitted work: ${applyCommand(ledger.start)}`,
       ];
     }
     const changed = [...ledger.phases.values()].some(({ outcome }) => outcome?.changed.length);
