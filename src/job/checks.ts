@@ -3,6 +3,7 @@ import type { LaunchOptions } from "../process/launch-options.ts";
 import { type Exit, runProcess } from "../process/run.ts";
 import { excerpt, formatCommand, formatDuration } from "../text/format.ts";
 import { printable } from "../text/text.ts";
+import { maskByLine } from "../verify/secrets/mask.ts";
 import type { Snapshot } from "../workspace/workspace.ts";
 
 /** A check with no timeout of its own is still bounded where no job's timeout covers it. */
@@ -37,7 +38,7 @@ export async function runChecks(
     if (exit.aborted) break;
 
     const ok = expect === "pass" ? exit.code === 0 : ranAndFailed(exit);
-    const output = excerpt(exit.output, KEPT_OUTPUT);
+    const output = excerpt(maskByLine(exit.output), KEPT_OUTPUT);
     record({ type: "check.finished", command, expect, ok, exitCode: exit.code, output, tree });
     if (ok) continue;
 
@@ -45,7 +46,7 @@ export async function runChecks(
     faults.push({
       reason: "checks",
       message: `The check \`${command}\` ${describeExit(exit, timeoutMs)}. ${wanted}`,
-      detail: excerpt(printable(exit.output).trim(), OUTPUT_FOR_WORKER),
+      detail: excerpt(maskByLine(printable(exit.output)).trim(), OUTPUT_FOR_WORKER),
     });
   }
   return faults;

@@ -1,6 +1,7 @@
-// The words of each turn: the brief first, and after it only what is new.
+// The words of each turn: the brief first, and after it only what is new. All of them are masked.
 import type { Fault } from "../journal/events/job-events.ts";
 import { count, excerpt } from "../text/format.ts";
+import { maskByLine } from "../verify/secrets/mask.ts";
 import type { Turn } from "./executor.ts";
 import type { Job } from "./job.ts";
 import type { Progress } from "./progress.ts";
@@ -43,10 +44,10 @@ export function writePrompt(
   executor: string,
   progress: Progress,
 ): Pick<Turn, "prompt" | "followUp"> {
-  const latest = news(progress);
+  const latest = maskByLine(news(progress));
   const lastAnswer =
-    progress.answer && `# Your last answer\n\n${excerpt(progress.answer.answer, LONGEST_RECALLED_ANSWER)}`;
-  const prompt = [brief, lastAnswer, latest && `# What to do now\n\n${latest}`].filter(Boolean).join("\n\n");
+    progress.answer && `# Your last answer\n\n${excerpt(maskByLine(progress.answer.answer), LONGEST_RECALLED_ANSWER)}`;
+  const prompt = [maskByLine(brief), lastAnswer, latest && `# What to do now\n\n${latest}`].filter(Boolean).join("\n\n");
 
   // A conversation that never reached an answer may not hold the brief, so it is sent the whole of it.
   const own = progress.conversation?.executor === executor ? progress.conversation.conversation : undefined;
@@ -56,6 +57,6 @@ export function writePrompt(
   if (earlier?.executor !== executor) return { prompt };
   return {
     prompt,
-    followUp: { conversation: earlier.conversation, prompt: `The user says:\n\n${job.prompt}` },
+    followUp: { conversation: earlier.conversation, prompt: `The user says:\n\n${maskByLine(job.prompt)}` },
   };
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { LaunchOptions } from "../process/launch-options.ts";
 import { startProcess } from "../process/start.ts";
 import { excerpt, formatCommand, formatDuration } from "../text/format.ts";
+import { maskByLine } from "../verify/secrets/mask.ts";
 import { describeExit } from "./checks.ts";
 
 const READY_WITHIN_MS = 2 * 60_000;
@@ -48,5 +49,5 @@ export async function startServer(
     ? `${describeExit(await server.exited)} before it answered`
     : `gave no answer in ${formatDuration(READY_WITHIN_MS)}`;
   const { output } = await server.stop();
-  return { error: `${name} ${problem} at ${url}.\n${excerpt(output, 2000)}`.trim() };
+  return { error: `${name} ${problem} at ${url}.\n${excerpt(maskByLine(output), 2000)}`.trim() };
 }

@@ -1,4 +1,6 @@
 import { formatCommand } from "../text/format.ts";
+import { learnSecrets } from "../verify/secrets/env-files.ts";
+import { maskByLine } from "../verify/secrets/mask.ts";
 import { readGuarded } from "../workspace/repository/guarded.ts";
 import { adoptEdits } from "./baseline.ts";
 import type { Executor, NoAnswer, Permissions, Turn } from "./executor.ts";
@@ -22,7 +24,8 @@ const permissionsOf = (job: Job): Permissions => ({
 export function turnSettings(
   job: Job,
 ): Pick<Turn, "key" | "permissions" | "mcp" | "system" | "maxTurns" | "settings" | "stallMs"> {
-  const { key, mcp, system, maxTurns, settings, stallMs } = job;
+  const { key, mcp, maxTurns, settings, stallMs } = job;
+  const system = job.system && maskByLine(job.system);
   return { key, permissions: permissionsOf(job), mcp, system, maxTurns, settings, stallMs };
 }
 
@@ -91,6 +94,7 @@ async function takeTurn(
   brief: string,
 ): Promise<NoAnswer | undefined> {
   const { job, progress, workspace, record, signal, owner, deadline } = gate;
+  await learnSecrets(workspace.root);
   const settings = turnSettings(job);
   const words = writePrompt(job, brief, name, progress);
   const attempt = (progress.answer?.attempt ?? 0) + 1;
@@ -126,6 +130,8 @@ async function takeTurn(
       record(event);
     },
   });
+  // The worker may have written a `.env`, which its answer or a check is about to show.
+  await learnSecrets(workspace.root);
   if (maxUsd !== undefined && reply.ok && !priced) warnOfNoPrice(gate, name);
 
   const strayedInGit = git ? await undoGitChanges(gate, git) : [];

@@ -4,6 +4,8 @@ import { type Check, type Failure, invalid, verdict } from "./check.ts";
 import { type Absence, readAbsence } from "./claims.ts";
 import { type Files, isOutside, refusals, workspacePath } from "./files/files.ts";
 import { limits } from "./limits.ts";
+import { MASK_OPENING } from "./secrets/mask.ts";
+import { secretsFor, unmaskText } from "./secrets/masked-claims.ts";
 
 interface Search {
   absence: Absence;
@@ -16,6 +18,10 @@ interface Search {
 }
 
 const comparable = (text: string): string => composed(text).replaceAll("\r\n", "\n");
+
+/** A search for the mask itself would find nothing, and so pass. */
+const unmasked = (root: string, text: string): string =>
+  text.includes(MASK_OPENING) ? unmaskText(text, secretsFor(root, [text])) : text;
 
 /** Checks claims of absence, reading each file once however many of them name it. */
 export async function checkAbsent(files: Files, claims: readonly unknown[]): Promise<Check[]> {
@@ -50,7 +56,7 @@ function bounded(glob: string): string {
 }
 
 function plan(absence: Absence, root: string, listed: string[]): Search {
-  const needle = comparable(absence.text);
+  const needle = comparable(unmasked(root, absence.text));
   const search: Search = { absence, needle, paths: new Set(), unmatched: new Map(), found: [] };
   const excluded = absence.in.filter((glob) => glob.startsWith("!"));
   const exclusions = excluded.map((glob) => `!${bounded(workspacePath(root, glob.slice(1)))}`);

@@ -34,15 +34,23 @@ export async function checkFacts(
       continue;
     }
     const file = linesOf(text);
-    let diagnose: ((fact: Fact, rule: Rule) => Failure) | undefined;
+    let lookAgain: ((fact: Fact, rule: Rule) => Failure | undefined) | undefined;
     for (const pending of facts) {
       const { index, fact, rule } = pending;
       if (rule(file, fact, fact.exactText)) {
         checks[index] = { fact, status: "PASS" };
         continue;
       }
-      diagnose ??= (await import("./match/diagnose.ts")).diagnoser(file);
-      const failure = diagnose(fact, rule);
+      if (!lookAgain) {
+        const { secondLook, secretsFor } = await import("./secrets/masked-claims.ts");
+        const quotes = facts.map((each) => each.fact.exactText);
+        lookAgain = secondLook(text, secretsFor(files.root, quotes));
+      }
+      const failure = lookAgain(fact, rule);
+      if (!failure) {
+        checks[index] = { fact, status: "PASS" };
+        continue;
+      }
       helpLeft -= sizeOfHelp(failure);
       // The copy lets go of the file: a substring keeps the whole of its source in memory.
       const kept = structuredClone(helpLeft < 0 ? withoutHelp(failure) : failure);

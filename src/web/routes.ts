@@ -2,7 +2,6 @@
 import { type Context, Hono } from "hono";
 import * as z from "zod";
 import { describeRun, listRuns, type RunDescription, type RunEntry } from "../journal/file/runs.ts";
-import { maskByLine } from "../journal/file/secrets.ts";
 import { statsOf } from "../journal/folds/stats.ts";
 import { stateFolder } from "../paths/project.ts";
 import { citedSource } from "../runtime/records/cited-source.ts";
@@ -10,6 +9,8 @@ import { diffOfRun } from "../runtime/records/diff.ts";
 import { findRun } from "../runtime/records/find-run.ts";
 import { excerpt } from "../text/format.ts";
 import { UsageError } from "../text/usage-error.ts";
+import { learnSecrets } from "../verify/secrets/env-files.ts";
+import { maskByLine } from "../verify/secrets/mask.ts";
 import type { Actions, ChatUpdate } from "./actions.ts";
 import { json, jsonLines } from "./respond.ts";
 import { type RunUpdate, watchRun } from "./watch-run.ts";
@@ -48,6 +49,7 @@ export function routes(root: string, actions: Actions): Hono {
   }
 
   const api = new Hono();
+  api.use((_context, next) => learnSecrets(root).then(next));
   api.get("/runs", (context) => {
     const { runs, problems } = listRuns(stateFolder(), root);
     const list: RunList = {
@@ -66,7 +68,7 @@ export function routes(root: string, actions: Actions): Hono {
   api.get("/runs/:run/diff", async (context) => {
     const { phase, rejected } = context.req.query();
     const patch = await diffOfRun(runOf(context), { phase, rejected: rejected === "true" });
-    return json(context, { patch: excerpt(maskByLine(patch, process.env), LONGEST_PATCH) });
+    return json(context, { patch: excerpt(maskByLine(patch), LONGEST_PATCH) });
   });
   api.get("/runs/:run/attempts/:seq/claims/:index/source", async (context) => {
     const { seq, index } = context.req.param();

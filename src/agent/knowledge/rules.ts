@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { excerpt } from "../../text/format.ts";
+import { maskByLine } from "../../verify/secrets/mask.ts";
 import type { Assignment } from "../assignment.ts";
 import { messageOf } from "../failure.ts";
 import { realPathInside } from "../paths.ts";
@@ -13,7 +14,7 @@ export async function projectRules({ cwd, outputLimit, emit }: Assignment): Prom
   try {
     if (realPathInside(cwd, name) === undefined) throw new Error("It is a link that leaves the workspace.");
     const rules = (await readText(join(cwd, name))).replaceAll("\r\n", "\n").trim();
-    return `# The project's rules, from ${name}\n\n${excerpt(rules, outputLimit, `; read ${name} for them`)}`;
+    return `# The project's rules, from ${name}\n\n${excerpt(maskByLine(rules), outputLimit, `; read ${name} for them`)}`;
   } catch (error) {
     emit({ type: "worker.notice", text: `${name} was left out. ${messageOf(error)}` });
     return undefined;

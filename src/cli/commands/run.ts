@@ -2,15 +2,7 @@ import type { Command } from "commander";
 import { inputsOf } from "../../runtime/plan/assignments.ts";
 import { UsageError } from "../../text/usage-error.ts";
 import { withFleet } from "../fleet.ts";
-import {
-  collect,
-  dryRunOption,
-  flagsOf,
-  overridesOf,
-  type RunFlags,
-  withFleetOptions,
-  withRunOptions,
-} from "../options.ts";
+import { collect, dryRunOption, flagsOf, overridesOf, type RunFlags, withFleetOptions, withRunOptions } from "../options.ts";
 
 interface Flags extends RunFlags {
   input?: string[];
@@ -50,7 +42,7 @@ export function runCommand(program: Command): void {
     const { resumeRun } = await import("../../runtime/run/resume.ts");
     const { unfinishedRun } = await import("../../runtime/run/unfinished.ts");
     const options = { ...flags, overrides: overridesOf(flags) };
-    const earlier = unfinishedRun(plan, flags.isolate ?? false);
+    const earlier = await unfinishedRun(plan, flags.isolate ?? false);
     await perform(flags, (host) =>
       earlier ? resumeRun(earlier, options, withFleet(host)) : startRun(plan, options, withFleet(host)),
     );

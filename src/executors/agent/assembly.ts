@@ -15,6 +15,7 @@ import { type AgentSettings, agentSettingsSchema } from "../../agent/settings.ts
 import { describeTool, Toolbox } from "../../agent/toolbox.ts";
 import type { Turn } from "../../job/executor.ts";
 import { oneLine } from "../../text/text.ts";
+import { maskByLine } from "../../verify/secrets/mask.ts";
 import { createScope } from "../../workspace/scope.ts";
 import type { AgentOptions } from "./options.ts";
 
@@ -70,7 +71,7 @@ export async function assembleAgent(options: AgentOptions, turn: Turn, held: Hel
     bare: options.bare,
     approve: approve && askPerson,
   });
-  const request = { system, tools: tools.map(describeTool) };
+  const request = { system: maskByLine(system), tools: tools.map(describeTool) };
   const role = turn.permissions.write.length > 0 ? "builder" : "evaluator";
   const overhead = tokensInText(JSON.stringify(request));
   const middleware = await assembleMiddleware(assignment, settings, options.middleware ?? []);

@@ -13,6 +13,7 @@ import { foldersOf } from "./folders.ts";
 import { JobMonitor } from "./job-monitor.ts";
 import { refsOf, type Report, reportReader, type Request, snapshotsOf } from "./protocol.ts";
 import type { Queue, Standing } from "./queue.ts";
+import { forTravel } from "./secrets.ts";
 import { causeOf } from "./settings.ts";
 
 const WHY_NO_RESULT: Partial<Record<Standing["state"], string>> = {
@@ -68,7 +69,7 @@ export class Coordinator implements RemoteRun {
       this.#base = this.#remote.write({ parent: undefined, content: null }, tree);
     }
     const content: Request = {
-      job,
+      ...(await forTravel(job, this.#run.workspace.files(tree))),
       tree,
       history: history.map(withoutGit),
       executors: this.#run.executors,

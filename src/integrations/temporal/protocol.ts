@@ -6,6 +6,7 @@ import type { PastEvent } from "../../job/progress.ts";
 import { type Reported, reportedSchema } from "../../journal/events/away-events.ts";
 import { snapshotsIn } from "../../journal/events/events.ts";
 import { outcomeSchema, snapshotSchema } from "../../journal/events/outcome.ts";
+import type { Secret } from "../../verify/secrets/recognize.ts";
 import type { Workflow } from "../../workflow/model.ts";
 import type { Address, GitRemote } from "../../workspace/remote/git-remote.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
@@ -35,6 +36,8 @@ export interface Request {
   /** The executors that the run has warned report no price. */
   unpriced: string[];
   folders: Folders;
+  /** The secrets that the job holds anyway, in a check say, so that the worker can mask them too. */
+  secrets: Secret[];
 }
 
 /** A heartbeat's details, and the activity's result: the latest report, and the events since. */

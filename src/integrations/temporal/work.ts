@@ -10,6 +10,7 @@ import type { Outcome, StoredFact } from "../../journal/events/outcome.ts";
 import { withBrowser } from "../../runtime/config/browser.ts";
 import type { Config } from "../../runtime/config/config.ts";
 import { createExecutors, createRoster } from "../../runtime/plan/executors.ts";
+import { addSecrets } from "../../verify/secrets/mask.ts";
 import { openForks } from "../../workspace/forks/forks.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { allowanceOf } from "./allowance.ts";
@@ -52,6 +53,7 @@ export async function work(
 ): Promise<JobResult> {
   const { workspace, config, owner, mask } = bench;
   const { log, tree } = reporter;
+  addSecrets(request.secrets);
   const allowance = allowanceOf(request);
   log.forEach(allowance.count);
   const history = [...request.history, ...log];

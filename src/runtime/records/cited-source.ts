@@ -3,13 +3,13 @@ import type { Claim } from "../../journal/events/job-events.ts";
 import { journalPath } from "../../journal/file/journal.ts";
 import { readJournal } from "../../journal/file/read.ts";
 import type { RunEntry } from "../../journal/file/runs.ts";
-import { maskByLine } from "../../journal/file/secrets.ts";
 import { Bookkeeper } from "../../journal/folds/bookkeeper.ts";
 import { decodeText, shortened } from "../../text/text.ts";
 import { UsageError } from "../../text/usage-error.ts";
 import { type Fact, type LineRange, readFact } from "../../verify/claims.ts";
 import { type Files, refusals } from "../../verify/files/files.ts";
 import { linesOf } from "../../verify/match/lines.ts";
+import { maskByLine } from "../../verify/secrets/mask.ts";
 import { withWorkspace } from "./with-workspace.ts";
 
 const CONTEXT = 5;
@@ -60,7 +60,7 @@ async function sourceIn(files: Files, fact: Fact, claim: Claim): Promise<CitedSo
 }
 
 function around(content: string, cited: LineRange, found: LineRange | undefined): SourceLine[] {
-  const lines = linesOf(maskByLine(content, process.env));
+  const lines = linesOf(maskByLine(content));
   const numbers = new Set<number>();
   for (const { startLine, endLine } of found ? [cited, found] : [cited]) {
     // A range past the end shows how the file ends.

@@ -11,6 +11,7 @@ import { Ledger } from "../../journal/folds/ledger.ts";
 import { stateFolder } from "../../paths/project.ts";
 import { nestingDepth } from "../../process/environment.ts";
 import { UsageError } from "../../text/usage-error.ts";
+import { learnSecrets } from "../../verify/secrets/env-files.ts";
 import { watchBudget } from "../../workflow/live/budget.ts";
 import type { Workflow } from "../../workflow/model.ts";
 import { holdCheckout } from "../../workspace/lock.ts";
@@ -94,7 +95,7 @@ export class Session {
       let checkout: { release(): void } | undefined;
       try {
         if (writes) checkout = claim(workspace, id);
-        const tree = await workspace.snapshot();
+        const [tree] = await Promise.all([workspace.snapshot(), learnSecrets(workspace.root)]);
         const origin = await readOrigin(workspace, tree, start.isolate);
         const journal = new Journal(runFolder(stateFolder(), id));
         journal.append({
@@ -126,6 +127,7 @@ export class Session {
       const workspace = await Workspace.open({ root: start.workspace, home: stateFolder() });
       let journal: Journal | undefined;
       try {
+        await learnSecrets(workspace.root);
         journal = new Journal(folder);
         return new Session(journal, workspace, host);
       } catch (error) {

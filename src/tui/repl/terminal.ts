@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { workspaceRoot } from "../../paths/project.ts";
 import type { ConversationOptions } from "../../runtime/chat/conversation.ts";
 import { addToHistory, readHistory } from "../../runtime/chat/prompt-history.ts";
+import { learnSecrets } from "../../verify/secrets/env-files.ts";
 import { Dialogs } from "../dialog/dialogs.ts";
 import { Composer } from "../input/composer.ts";
 import { inputWidth } from "../input/input-box.tsx";
@@ -77,11 +78,12 @@ export async function terminalRepl(
 
     const line = composer.press(key, width);
     if (!line?.trim()) return;
-    addToHistory(root, line);
+    void secretsKnown.then(() => addToHistory(root, line));
     queue.add(line);
   }
 
   screen.print(banner(root, paint));
+  const secretsKnown = learnSecrets(root);
   screen.open();
   signal.addEventListener("abort", leave);
   if (signal.aborted) leave();

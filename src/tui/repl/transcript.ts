@@ -1,12 +1,12 @@
 // A conversation as it reads: a fold over its journal, with the model's draft between the events.
 import type { EventOf, JournalEvent } from "../../journal/events/events.ts";
-import { maskByLine } from "../../journal/file/secrets.ts";
 import type { Ledger } from "../../journal/folds/ledger.ts";
 import { summarizePhase } from "../../journal/folds/summary.ts";
 import { linesOf } from "../../journal/words/lines.ts";
 import { count } from "../../text/format.ts";
 import { oneLine } from "../../text/text.ts";
 import { lastBlock } from "../../verify/block/last-block.ts";
+import { maskByLine } from "../../verify/secrets/mask.ts";
 import { fold } from "../fold.ts";
 import { MarkdownStream } from "../markdown/stream.ts";
 import { formatLine, indent, labeller } from "../plain.ts";

@@ -3,6 +3,7 @@ import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { changedPaths } from "../../job/files.ts";
 import { failed, outcome, type Outcome } from "../../journal/events/outcome.ts";
+import { learnSecrets } from "../../verify/secrets/env-files.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import { type Site, type Stage, Suspension, type Visit } from "../run/stage.ts";
 import { fanOut } from "./fan-out.ts";
@@ -49,7 +50,10 @@ export function liveStage(run: LiveRun, lane: Lane): Stage {
       const here = await site(visit.key);
       const step = await resolve(here);
       begin(visit, here.tree, "kind" in step ? describeStep(step) : undefined);
+      const isProgram = "kind" in step && (step.kind === "command" || step.kind === "script");
       const result = "kind" in step ? await runStep(run, lane, visit, step, here.tree) : step;
+      // A program may have written a `.env`, and printed it.
+      if (isProgram) await learnSecrets((await lane.workspace()).root);
       if (!("tree" in result)) return settle(visit, result);
 
       const { tree, ...stop } = result;

@@ -1,5 +1,6 @@
 // Fills a phase's templates in.
 import { type Job, JOB_DEFAULTS } from "../../job/job.ts";
+import { createTextMask } from "../../verify/secrets/mask.ts";
 import { parseDuration } from "../load/duration.ts";
 import type { JobPhase } from "../model.ts";
 import { renderText, renderValue } from "../values/template.ts";
@@ -47,6 +48,7 @@ async function renderEvidence({ evidence }: JobPhase, names: Names): Promise<Job
 async function resolveJob(key: string, phase: JobPhase, frame: Frame, site: Site): Promise<Job> {
   const { names, settings, bounds } = frame;
   const { overrides } = settings;
+  const mask = createTextMask(process.env);
   const named = await renderWords(phase.executor, names);
   const executors = overrides.executor
     ? [overrides.executor]
@@ -66,10 +68,10 @@ async function resolveJob(key: string, phase: JobPhase, frame: Frame, site: Site
   }
   return {
     key,
-    prompt: await renderText(phase.prompt, names),
+    prompt: await renderText(phase.prompt, names, mask),
     executors,
     model: overrides.model ?? (modelApplies ? await renderOptional(phase.model, names) : undefined),
-    system: await renderOptional(phase.system, names),
+    system: (await renderText(phase.system ?? "", names, mask)) || undefined,
     maxTurns: phase.maxTurns,
     contextFiles: await renderWords(phase.contextFiles, names),
     constraints: await renderWords(phase.constraints, names),

@@ -1,19 +1,11 @@
 // Liquid, set up so that it reads our values and nothing else.
-import {
-  Context,
-  defaultOperators,
-  type Emitter,
-  filters,
-  IfTag,
-  Liquid,
-  type Template,
-  toValue,
-  UnlessTag,
-} from "liquidjs";
+import { Context, defaultOperators, type Emitter, filters, IfTag, Liquid, type Template, toValue, UnlessTag } from "liquidjs";
 import { Deferred, holds, isMap, memberOf, type Names, Namespace, settle, textOf, Unknown } from "./value.ts";
 
 export const MAX_TEXT_LENGTH = 32_000_000;
 const MAX_RENDER_MS = 20_000;
+
+export type Mask = (text: string) => string;
 
 type Filter = (this: { context: Context }, ...values: unknown[]) => unknown;
 
@@ -27,7 +19,11 @@ const JOINING = /^(join|array_to_sentence_string)$/;
 const flatten = (value: unknown): unknown => (Array.isArray(value) || isMap(value) ? textOf(value) : value);
 
 function adapt(name: string, filter: Filter): Filter {
-  return function* (input, ...rest): Generator<unknown, unknown, unknown> {
+  return function* (given, ...rest): Generator<unknown, unknown, unknown> {
+    const { context } = this;
+    const masked = (value: unknown): unknown =>
+      typeof value === "string" && context instanceof ValueContext && context.mask ? context.mask(value) : value;
+    const input = masked(given);
     const unknown = [input, ...rest].find((value) => value instanceof Unknown);
     if (unknown && (name !== "default" || unknown === input)) {
       return new Unknown(`${unknown.reference} | ${name}`);
@@ -40,7 +36,7 @@ function adapt(name: string, filter: Filter): Filter {
     if (WHOLE.test(name)) return yield filter.call(this, value, ...rest);
     const subject = JOINING.test(name) && Array.isArray(value) ? value.map(flatten) : flatten(value);
     const others = (yield settle(rest)) as unknown[];
-    return yield filter.call(this, subject, ...others.map(flatten));
+    return yield filter.call(this, masked(subject), ...others.map(flatten));
   };
 }
 
@@ -106,8 +102,12 @@ liquid.registerTag("if", showingUndecided(IfTag));
 liquid.registerTag("unless", showingUndecided(UnlessTag as unknown as typeof IfTag));
 
 export class ValueContext extends Context {
-  constructor(names: Names) {
+  /** Applied to a text before a filter can cut or respell a secret in it. */
+  readonly mask: Mask | undefined;
+
+  constructor(names: Names, mask?: Mask) {
     super(Object.create(null) as object, liquid.options, { globals: new Namespace(names) }, { liquid });
+    this.mask = mask;
   }
 
   /** `where`, `find` and `group_by` read each item through this. An item may lack the key they ask for. */

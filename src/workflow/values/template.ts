@@ -1,6 +1,6 @@
 import { LiquidError, Output, type Template as Part, toPromise, toValue, Value } from "liquidjs";
 import type { Json, Template } from "../model.ts";
-import { liquid, MAX_TEXT_LENGTH, ValueContext } from "./liquid.ts";
+import { liquid, type Mask, MAX_TEXT_LENGTH, ValueContext } from "./liquid.ts";
 import { holds, type Names, settle, Unknown, ValueError } from "./value.ts";
 
 /** Whether a string has any Liquid in it. */
@@ -9,10 +9,10 @@ export function isComputed(template: Template): boolean {
 }
 
 /** Renders once: Liquid inside a value stays text. */
-export async function renderText(template: Template, names: Names): Promise<string> {
+export async function renderText(template: Template, names: Names, mask?: Mask): Promise<string> {
   if (!isComputed(template)) return template;
   return explaining(async () => {
-    const text = (await liquid.render(liquid.parse(template), new ValueContext(names))) as string;
+    const text = (await liquid.render(liquid.parse(template), new ValueContext(names, mask))) as string;
     if (text.length > MAX_TEXT_LENGTH) throw new Error("memory alloc limit exceeded");
     return text;
   });
