@@ -1,7 +1,6 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { decodeText } from "../text/text.ts";
-import { diskFiles } from "../verify/files/disk.ts";
 import { type Files, refusals, workspacePath } from "../verify/files/files.ts";
 import { createScope } from "../workspace/scope.ts";
 
@@ -55,17 +54,22 @@ export function numbered(path: string, text: string): string {
 
 /** The part of a brief that shows a job's `contextFiles`, with line numbers to cite by. */
 export async function readContextFiles(
-  root: string,
+  files: Files,
   patterns: readonly string[],
 ): Promise<{ text: string } | { error: string }> {
-  const { paths, named, unmatched } = await matchFiles(diskFiles(root), patterns, (path) =>
-    isFile(root, path),
+  const { paths, named, unmatched } = await matchFiles(files, patterns, (path) =>
+    isFile(files.root, path),
   );
   if (unmatched.length > 0) return { error: `contextFiles: no file matches ${unmatched.join(", ")}.` };
 
   const parts: string[] = [];
   let bytes = 0;
-  for await (const file of diskFiles(root).read(paths)) {
+  for await (const file of files.read(paths)) {
+    // A worker may have made a link to a file of secrets.
+    if ("bytes" in file && file.target !== file.path) {
+      const ignored = await files.ignored([file.path, file.target]);
+      if (ignored.has(file.target) && !ignored.has(file.path)) continue;
+    }
     const text = "bytes" in file ? decodeText(file.bytes) : undefined;
     if (text === undefined || text.includes("\0")) {
       if (!named.has(file.path)) continue;

@@ -80,7 +80,7 @@ async function serving(gate: Gate): Promise<Verdict> {
 /** Turn, verdict, turn again. Each pass does whatever the journal shows to be next. */
 async function attempts(gate: Gate): Promise<Verdict> {
   const { job, progress, signal } = gate;
-  const files = await readContextFiles(gate.workspace.root, job.contextFiles);
+  const files = await readContextFiles(gate.workspace.disk(), job.contextFiles);
   // On a resume, the worker may itself have removed a file that it was shown.
   if ("error" in files && !progress.turn) return { status: "failed", reason: "worker", message: files.error };
   const brief = writeBrief(job, "text" in files ? files.text : "");

@@ -1,4 +1,3 @@
-import { diskFiles } from "../verify/files/disk.ts";
 import type { Files } from "../verify/files/files.ts";
 import { type Snapshot, Workspace } from "../workspace/workspace.ts";
 
@@ -19,4 +18,4 @@ export interface JobSnapshots {
 
 /** The files that quotes are compared with. */
 export const filesNow = ({ workspace, tree, onDisk }: JobSnapshots): Files =>
-  onDisk ? diskFiles(workspace.root) : workspace.files(tree);
+  onDisk ? workspace.disk() : workspace.files(tree);

@@ -1,11 +1,12 @@
 import { mkdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import pLimit from "p-limit";
+import { diskFiles } from "../verify/files/disk.ts";
 import type { Files } from "../verify/files/files.ts";
 import { type Checkout, Scanner } from "./scan/scanner.ts";
 import { UserRepository } from "./scan/user-repository.ts";
 import { WatchLog } from "./scan/watch-log.ts";
-import type { WatchedFiles } from "./scan/watched-files.ts";
+import type { Watch, WatchedFiles } from "./scan/watched-files.ts";
 import { checkOut, clearLeftovers } from "./store/checkout.ts";
 import { pathInside } from "./store/disk.ts";
 import type { OnDisplace } from "./store/displace.ts";
@@ -33,6 +34,8 @@ export class Workspace {
   /** These two are for the rest of this folder. */
   readonly store: Store;
   readonly place: Checkout;
+  /** What was watched when the run began. No snapshot holds a file that this ignores. A fork has its parent's. */
+  firstWatch: Watch | undefined;
   readonly #log: WatchLog;
   readonly #retention: Retention;
   /** Whatever reads or writes the working files takes its turn. */
@@ -81,7 +84,7 @@ export class Workspace {
   /** The disk, by the ignore rules as they are now. */
   snapshot(): Promise<Snapshot> {
     return this.#inTurn(async () => {
-      const { tree, watch } = await this.#scanner.scan();
+      const { tree, watch } = await this.#scanner.scan(undefined, this.firstWatch);
       this.#log.write(tree, watch);
       return tree;
     });
@@ -90,10 +93,32 @@ export class Workspace {
   /** The disk, by the rules under which `since` was last taken. Editing an ignore file cannot sway it. */
   rescan(since: Snapshot): Promise<Snapshot> {
     return this.#inTurn(async () => {
-      const { tree, watch } = await this.#scanner.scan(this.#log.read(since));
+      const { tree, watch } = await this.#scanner.scan(this.#log.read(since), this.firstWatch);
       if (!this.#log.read(tree)) this.#log.write(tree, watch);
       return tree;
     });
+  }
+
+  watchOf(snapshot: Snapshot): Watch | undefined {
+    return this.#log.read(snapshot);
+  }
+
+  /** The files on disk. One that was ignored when the run began still counts as ignored. */
+  disk(): Files {
+    const files = diskFiles(this.root);
+    const ignoredAtFirst = (paths: readonly string[]): Promise<Set<string>> =>
+      this.#inTurn(
+        async () => new Set(this.firstWatch && (await this.#scanner.ignoredBy(this.firstWatch, paths))),
+      );
+    return {
+      ...files,
+      async list() {
+        const paths = await files.list();
+        const ignored = await ignoredAtFirst(paths);
+        return paths.filter((path) => !ignored.has(path));
+      },
+      ignored: async (paths) => new Set([...(await files.ignored(paths)), ...(await ignoredAtFirst(paths))]),
+    };
   }
 
   async changes(from: Snapshot, to: Snapshot): Promise<Change[]> {

@@ -1,8 +1,7 @@
 // The files that a person's message names with `@`, which go to the worker with it.
 import { isFile, numbered } from "../../job/context-files.ts";
 import { decodeText } from "../../text/text.ts";
-import { diskFiles } from "../../verify/files/disk.ts";
-import { refusals, workspacePath } from "../../verify/files/files.ts";
+import { type Files, refusals, workspacePath } from "../../verify/files/files.ts";
 
 /** A message is never compacted, so this must leave room in a small context window. */
 const MOST_BYTES = 50_000;
@@ -22,15 +21,14 @@ function mentioned(root: string, message: string): string[] {
 
 /** `text` follows the message in the prompt. `notices` tell the person of each file that was left out. */
 export async function attachments(
-  root: string,
+  files: Files,
   message: string,
 ): Promise<{ text: string; notices: string[] }> {
-  const files = diskFiles(root);
   const parts: string[] = [];
   const notices: string[] = [];
   let room = MOST_BYTES;
 
-  for await (const file of files.read(mentioned(root, message))) {
+  for await (const file of files.read(mentioned(files.root, message))) {
     const leaveOut = (why: string): void => void notices.push(`${file.path} is not attached. ${why}`);
     if ("refusal" in file) leaveOut(refusals[file.refusal].error);
     else if (file.bytes.length > room) leaveOut(`A message takes ${MOST_BYTES / 1000} KB of files.`);

@@ -216,7 +216,7 @@ export class ConversationRun {
       const { status, reason, message } = await stage.perform(visit, async () => {
         const found = await this.executor();
         if (!("executor" in found)) return failed(found.reason === "auth" ? "auth" : "worker", found.message);
-        const files = await attachments(run.workspace.root, text);
+        const files = await attachments(run.workspace.disk(), text);
         for (const notice of files.notices) recorder(run, key)({ type: "notice", text: notice });
         return { kind: "job", job: this.#job(key, text + files.text, found.name) };
       });

@@ -22,6 +22,7 @@ import type { Config } from "../config/config.ts";
 import { createExecutors, createRoster, declaredExecutors, type Roster } from "../plan/executors.ts";
 import type { Host } from "../plan/host.ts";
 import { delegationTools } from "./delegation.ts";
+import { keepFirstWatch } from "./first-watch.ts";
 import type { WiredRun } from "./wired-run.ts";
 
 const DEEPEST_NESTING = 3;
@@ -72,6 +73,7 @@ export class Session {
     this.id = this.ledger.start.run;
     this.workspace = workspace;
     this.#host = host;
+    keepFirstWatch(workspace, journal.folder, this.ledger.start.tree);
     journal.subscribe((event) => {
       this.ledger.add(event);
       // The announcement of a change to the user's files must outlast a power cut.

@@ -3,6 +3,7 @@ import { readContextFiles } from "../../job/context-files.ts";
 import type { Executor, Turn } from "../../job/executor.ts";
 import type { Job } from "../../job/job.ts";
 import { turnSettings } from "../../job/turn.ts";
+import { diskFiles } from "../../verify/files/disk.ts";
 import { Unknown } from "../values/value.ts";
 import type { PlannedJob } from "./plan.ts";
 
@@ -44,7 +45,7 @@ export async function planJob(job: Job, around: Surroundings): Promise<PlannedJo
 /** The context files as they are now. Earlier phases may yet make them, so a missing one is only marked. */
 async function contextOf({ contextFiles }: Job, root: string): Promise<string> {
   const known = contextFiles.filter((pattern) => !Unknown.marks(pattern));
-  const files = await readContextFiles(root, known);
+  const files = await readContextFiles(diskFiles(root), known);
   const later = "text" in files ? contextFiles.filter((pattern) => Unknown.marks(pattern)) : contextFiles;
   const mark = later.length > 0 ? String(new Unknown(`the contents of ${later.join(", ")}`)) : "";
   return ["text" in files ? files.text : "", mark].filter(Boolean).join("\n\n");

@@ -46,6 +46,7 @@ export async function createFork(
     isFork: true,
   };
   const fork = new Workspace(parent.store, place);
+  fork.firstWatch = parent.firstWatch;
   await fork.checkout(EMPTY_TREE, start);
 
   const copied = await copyFiles(parent.root, root, copy);

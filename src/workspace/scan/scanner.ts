@@ -52,12 +52,12 @@ export class Scanner {
     if (checkout.home) this.watched.unwatched.push(checkout.home);
   }
 
-  /** Scans by `fixed`, or else by the rules as they are now. One call at a time. */
-  async scan(fixed?: Watch): Promise<Scan> {
+  /** Scans by `fixed`, or else by the rules as they are now, and leaves out what `first` ignores. One call at a time. */
+  async scan(fixed: Watch | undefined, first: Watch | undefined): Promise<Scan> {
     for (let tries = 1; ; tries++) {
       try {
         if (!this.#isLoaded) await this.#load();
-        return await this.#scanOnce(fixed);
+        return await this.#scanOnce(fixed, first);
       } catch (error) {
         // The index may be half changed. Git also gives up on a file that vanishes under it, so try again.
         this.#isLoaded = false;
@@ -65,6 +65,13 @@ export class Scanner {
         if (tries === MOST_TRIES) throw explained(error);
       }
     }
+  }
+
+  /** Those of `paths` that a scan by `watch` leaves out. */
+  async ignoredBy({ rules, forced }: Watch, paths: readonly string[]): Promise<string[]> {
+    const covered = new Set(forced);
+    const asked = paths.filter((path) => !covered.has(path) && !RESERVED.test(path));
+    return asked.length === 0 ? [] : this.#index.ignoredAmong(asked, rules);
   }
 
   /** The first scan needs all three listings, and they are quicker side by side. It reports their failures. */
@@ -75,7 +82,7 @@ export class Scanner {
     this.#isLoaded = true;
   }
 
-  async #scanOnce(fixed: Watch | undefined): Promise<Scan> {
+  async #scanOnce(fixed: Watch | undefined, first: Watch | undefined): Promise<Scan> {
     const entered = new Set<string>();
     for (;;) {
       await this.watched.findRepositories();
@@ -91,20 +98,25 @@ export class Scanner {
 
       if (nested.length > 0) await this.#index.enter(nested);
       else if (fixed || !this.watched.learnFrom(others)) {
-        return { tree: await this.#build(watch, [...suspects, ...others]), watch };
+        return { tree: await this.#build(watch, first, [...suspects, ...others]), watch };
       }
     }
   }
 
-  async #build(watch: Watch, listed: string[]): Promise<string> {
+  async #build(watch: Watch, first: Watch | undefined, listed: string[]): Promise<string> {
     const index = this.#index;
     const { root, home } = this.#checkout;
     // These were indexed under other rules.
     const hidden = new Set(await index.ignored(watch.rules));
     for (const path of watch.forced) hidden.delete(path);
+    if (first) {
+      // Under the same rules, only a path that has been tracked since can be one that `first` ignores.
+      const doubtful = first.rules === watch.rules ? watch.forced : [...index.entries.keys(), ...listed, ...watch.forced];
+      for (const path of await this.ignoredBy(first, doubtful)) hidden.add(path);
+    }
     const probe = createProbe(root);
     const files = new Map<string, Stats>();
-    const gone = [...hidden];
+    const gone = [...hidden].filter((path) => index.entries.has(path));
     let bytes = 0;
     for (const path of new Set([...listed, ...watch.forced.filter((it) => !index.entries.has(it))])) {
       if (hidden.has(path) || RESERVED.test(path) || (home && path.startsWith(`${home}/`))) continue;
