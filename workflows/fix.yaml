@@ -30,7 +30,7 @@ phases:
           The tests already fail, with the output below. If this bug is why, trace it to its cause and quote the failing test; add a test only for a part of the report that none covers. If they fail for any other reason, no fix could be proved: answer `blocked`, name that failure, and suggest a narrower command for `-i test=`.
 
           <output>
-          {% if baseline.output.size > 6000 %}{{ baseline.output | slice: -6000, 6000 }}{% else %}{{ baseline.output }}{% endif %}
+          {{ baseline.tail }}
           </output>
           {%- endif %}
 

@@ -39,7 +39,9 @@ export const outcomeSchema = z.object({
   reason: failureReasonSchema.optional(),
   message: z.string().optional(),
   output: z.string(),
+  outputCut: z.literal(true).optional().describe("The middle of `output` was left out, as too long to keep."),
   data: z.unknown(),
+  dataProblem: z.string().optional().describe("Why a command that succeeded has no `data`."),
   facts: z.array(storedFactSchema),
   changed: z.array(z.string()),
   attempts: z.number(),
@@ -55,6 +57,10 @@ export type Outcome = z.infer<typeof outcomeSchema>;
 export function outcome(status: Outcome["status"], rest: Partial<Outcome> = {}): Outcome {
   return { status, output: "", data: null, facts: [], changed: [], attempts: 0, ...rest };
 }
+
+/** As in a shell, 127 is a program that was not found, and 126 one that cannot be run. */
+export const couldNotRun = ({ status, exitCode }: Outcome): boolean =>
+  status === "failed" && (exitCode === 126 || exitCode === 127);
 
 export function failed(reason: FailureReason, message: string, rest: Partial<Outcome> = {}): Outcome {
   return outcome("failed", { ...rest, reason, message });

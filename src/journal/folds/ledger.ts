@@ -1,5 +1,5 @@
 import type { EventOf, JournalEvent } from "../events/events.ts";
-import { type Outcome, outcomeSchema } from "../events/outcome.ts";
+import { couldNotRun, type Outcome, outcomeSchema } from "../events/outcome.ts";
 import type { Ending, Overrides } from "../events/run-events.ts";
 import { KeyMap, keysAround } from "./key-map.ts";
 import { advanceLane, goOn, type LaneRecord, MAIN_LANE, newLane } from "./lanes.ts";
@@ -16,6 +16,8 @@ export interface PhaseRecord {
   outcome?: Outcome | undefined;
   /** It failed, so did the run, and the run has been resumed since. */
   retry: boolean;
+  /** It is a command that could not be run and that ended the run, which has been resumed since. */
+  stoppedRun?: boolean;
   /** The latest question or request for approval since it began. */
   pause?: { request: EventOf<"pause.requested">; answer?: EventOf<"pause.answered"> } | undefined;
   /** A turn began and has not ended. In a run that is not live, the harness was killed during it. */
@@ -137,6 +139,8 @@ export class Ledger {
     this.budget = event.budget;
     if (this.ending?.status === "failed") {
       for (const phase of this.phases.values()) phase.retry = phase.outcome?.status === "failed";
+      const last = this.phases.get(this.ending.phase ?? "");
+      if (last?.outcome) last.stoppedRun = couldNotRun(last.outcome);
       for (const item of this.items.values()) item.retry = item.conflicts !== undefined;
     }
     this.ending = undefined;
@@ -174,6 +178,7 @@ function advancePhase(phase: PhaseRecord, event: JournalEvent): void {
     case "phase.started":
       phase.outcome = undefined;
       phase.retry = false;
+      phase.stoppedRun = false;
       // An answer that came with a resume is for the phase that now begins again.
       if (phase.pause?.request.reason !== "question") phase.pause = undefined;
       break;

@@ -7,19 +7,34 @@ import * as z from "zod";
 import { describeExit } from "../../job/checks.ts";
 import { failed, outcome, type Outcome } from "../../journal/events/outcome.ts";
 import type { LaunchOptions } from "../../process/launch-options.ts";
-import { runProcess } from "../../process/run.ts";
+import { type Exit, runProcess } from "../../process/run.ts";
 import { formatCommand } from "../../text/format.ts";
-import { shortened } from "../../text/text.ts";
+import { oneLine, shortened } from "../../text/text.ts";
 import { tryParse } from "../../text/try-parse.ts";
+import { maskByLine } from "../../verify/secrets/mask.ts";
 import type { Step } from "../run/stage.ts";
+
+function printedBy({ output, truncated, code }: Exit): Partial<Outcome> {
+  return { output, outputCut: truncated || undefined, exitCode: code ?? undefined, attempts: 1 };
+}
+
+function dataOf({ stdout, truncated }: Exit): Partial<Outcome> {
+  const text = stdout.trim();
+  const data = tryParse(text);
+  if (data !== undefined) return { data };
+  if (truncated) return { dataProblem: "printed more than the 4 MiB that are kept" };
+  if (text === "") return { dataProblem: "printed nothing on standard output" };
+  const start = JSON.stringify(oneLine(maskByLine(text), 80));
+  return { dataProblem: `printed something other than one JSON value, beginning ${start}` };
+}
 
 export async function runCommand(
   { command, env, stdin }: Step & { kind: "command" },
   launch: LaunchOptions,
 ): Promise<Outcome> {
   const exit = await runProcess({ ...launch, command, stdin, env: { ...launch.env, ...env } });
-  const result = { output: exit.output, exitCode: exit.code ?? undefined, attempts: 1 };
-  if (exit.code === 0) return outcome("accepted", { ...result, data: tryParse(exit.stdout) ?? null });
+  const result = printedBy(exit);
+  if (exit.code === 0) return outcome("accepted", { ...result, ...dataOf(exit) });
   return failed("command", `\`${formatCommand(command)}\` ${describeExit(exit)}.`, result);
 }
 
@@ -55,7 +70,7 @@ export async function runScript(
       stdin: JSON.stringify({ url: pathToFileURL(script).href, args, input, resultFile }),
       env: { ...launch.env, ...env },
     });
-    const printed = { output: exit.output, exitCode: exit.code ?? undefined, attempts: 1 };
+    const printed = printedBy(exit);
     if (exit.code !== 0) return failed("command", `${name} ${describeExit(exit)}.`, printed);
 
     const result = scriptResult.safeParse(

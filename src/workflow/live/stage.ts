@@ -42,7 +42,7 @@ export function liveStage(run: LiveRun, lane: Lane): Stage {
 
     recall({ key, phase, replaying }) {
       const record = ledger.phases.get(key);
-      const again = record?.retry && !phase.continueOnFailure && !replaying;
+      const again = record?.retry && (!phase.continueOnFailure || record.stoppedRun) && !replaying;
       return record && { before: record.before, outcome: again ? undefined : record.outcome };
     },
 
@@ -78,7 +78,7 @@ export function liveStage(run: LiveRun, lane: Lane): Stage {
       fanOut({ run, lane, visit, stageOf: (inner) => liveStage(run, inner) }, items, width),
     confirm: (visit, result) => confirm(run, visit, result),
     changeValues: (before, after) => changeValues(run.workspace, before, after),
-    phaseValues: (_visit, result, cursor) => phaseValues(run.workspace, result, cursor),
+    phaseValues: ({ key }, result, cursor) => phaseValues(run.workspace, key, result, cursor),
   };
 }
 

@@ -99,7 +99,7 @@ export async function runStep(
           result = failed(
             stop.reason,
             stop.message,
-            result.output ? { output: result.output, attempts: 1 } : {},
+            result.output ? { output: result.output, outputCut: result.outputCut, attempts: 1 } : {},
           );
         }
         const before = await firstFound(run, key, tree);

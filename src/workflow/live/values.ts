@@ -2,10 +2,11 @@
 import { changedPaths } from "../../job/files.ts";
 import type { Outcome } from "../../journal/events/outcome.ts";
 import { checkClaims } from "../../verify/check-claims.ts";
+import { maskByLine } from "../../verify/secrets/mask.ts";
 import type { Snapshot, Workspace } from "../../workspace/workspace.ts";
 import type { Json } from "../model.ts";
 import type { Cursor } from "../run/stage.ts";
-import { Deferred } from "../values/value.ts";
+import { Absent, Deferred, Refused, TAIL_LENGTH } from "../values/value.ts";
 
 export function changeValues(
   workspace: Workspace,
@@ -30,13 +31,20 @@ async function markStale(workspace: Workspace, { facts, after }: Outcome, now: S
   return facts.map((fact) => (stale.has(fact) ? { ...fact, stale: true } : fact)) as Json;
 }
 
-export function phaseValues(workspace: Workspace, outcome: Outcome, cursor: Cursor): Record<string, unknown> {
+function dataOf(key: string, { status, data = null, dataProblem }: Outcome): unknown {
+  if (status !== "accepted") return null;
+  return dataProblem === undefined ? data : new Absent(`${key} has no data: it ${dataProblem}`);
+}
+
+export function phaseValues(workspace: Workspace, key: string, outcome: Outcome, cursor: Cursor): Record<string, unknown> {
   const { status, output, changed, before = cursor.tree, after = before } = outcome;
-  return {
+  const values = {
     status,
     ok: status === "accepted",
-    output,
-    data: status === "accepted" ? (outcome.data ?? null) : null,
+    output: outcome.outputCut
+      ? new Refused(`${key} printed more than the 4 MiB that are kept, so its output is not whole. Have it write a file`)
+      : output,
+    data: dataOf(key, outcome),
     exitCode: outcome.exitCode ?? null,
     reason: outcome.reason ?? null,
     executor: outcome.executor ?? null,
@@ -50,4 +58,6 @@ export function phaseValues(workspace: Workspace, outcome: Outcome, cursor: Curs
       return new Deferred(() => markStale(workspace, outcome, cursor.tree));
     },
   };
+  // Not enumerable, so that a phase that is printed whole does not say its output twice.
+  return Object.defineProperty(values, "tail", { get: () => maskByLine(output).slice(-TAIL_LENGTH).toWellFormed() });
 }

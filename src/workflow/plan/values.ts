@@ -7,7 +7,7 @@ import { isMap, Unknown } from "../values/value.ts";
 import type { Stub } from "./stubs.ts";
 
 const CHANGES = ["changed", "diff", "before", "after"];
-const RESULTS = ["output", "data", "facts", "exitCode", "executor", "verified"];
+const RESULTS = ["output", "tail", "data", "facts", "exitCode", "executor", "verified"];
 const VERDICT = ["ok", "status", "reason"];
 
 type Values = Record<string, unknown>;
@@ -24,7 +24,7 @@ export function plannedValues(phase: Phase, outcome: Outcome, certain: boolean):
   const verdict = { ok: status === "accepted", status, reason };
   if (status === "skipped") {
     const nothing = Object.fromEntries([...CHANGES, ...RESULTS].map((field) => [field, null]));
-    return { ...nothing, ...verdict, output: "", diff: "", facts: [], changed: [] };
+    return { ...nothing, ...verdict, output: "", tail: "", diff: "", facts: [], changed: [] };
   }
   const values = { ...unknown(name, [...CHANGES, ...RESULTS]), ...verdict };
   if (status === "failed") return { ...values, data: null };
@@ -32,7 +32,7 @@ export function plannedValues(phase: Phase, outcome: Outcome, certain: boolean):
 }
 
 export function stubbedValues(phase: Phase, { output, data, ok }: Stub): Values {
-  const values: Values = output === undefined ? {} : { output };
+  const values: Values = output === undefined ? {} : { output, tail: output.slice(-TAIL_LENGTH) };
   if (phase.kind === "command" && ok) values.exitCode = 0;
   if (!ok) return values;
   if (data !== undefined) {

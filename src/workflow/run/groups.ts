@@ -9,6 +9,7 @@ import { countOf, holdsTrue, itemsOf } from "./conditions.ts";
 import { type Frame, innerFrame, workflowFrame } from "./frame.ts";
 import { renderWrite } from "./render.ts";
 import type { Failure, Item, Site, Visit } from "./stage.ts";
+import { unrunnable } from "./unrunnable.ts";
 
 /** One run of a group, filled in as it goes. */
 export interface Group {
@@ -95,6 +96,11 @@ function dropIfUnbegun({ visit, group }: Pass): void {
   if (!visit.phase.phases.some(({ name }) => name in latest)) group.results.pop();
 }
 
+/** Whether an earlier process began this round. A resume walks the rounds that are on record. */
+function hasBegun(visit: Visit<GroupPhase>, { stage, prefix }: Frame): boolean {
+  return visit.phase.phases.some((phase) => stage.recall({ ...visit, key: prefix + phase.name, phase }));
+}
+
 async function repeat(pass: Pass, loop: NonNullable<GroupPhase["repeat"]>): Promise<Failure | undefined> {
   const { visit, group } = pass;
   Object.assign(group.fields, { round: 0, previous: null });
@@ -103,10 +109,13 @@ async function repeat(pass: Pass, loop: NonNullable<GroupPhase["repeat"]>): Prom
   let undecided = max === undefined;
   if (undecided) rehearsal?.assume(visit, "max", String(loop.max));
 
+  /** A command that a condition read, and that could not be run. */
+  let broken: Failure | undefined;
+
   async function test(key: "while" | "until", { names }: Frame): Promise<boolean | undefined> {
     const condition = loop[key];
     if (condition === undefined) return undefined;
-    const holds = await holdsTrue(condition, names);
+    const holds = await holdsTrue(condition, names, (read) => (broken ??= unrunnable(read)));
     if (holds === undefined) rehearsal?.assume(visit, key, condition);
     undecided ||= holds === undefined;
     return holds;
@@ -118,6 +127,11 @@ async function repeat(pass: Pass, loop: NonNullable<GroupPhase["repeat"]>): Prom
       previous: group.results.at(-1) ?? null,
     });
     if ((await test("while", frame)) === false) return undefined;
+    if (broken && !hasBegun(visit, frame)) {
+      const message = `${broken.message} The condition of ${visit.key} reads it, so the loop stopped.`;
+      return { ...broken, message };
+    }
+    broken = undefined;
     if (round > (max ?? 1)) break;
     const failure = await once(pass, frame);
     if (failure) dropIfUnbegun(pass);

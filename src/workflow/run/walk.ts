@@ -9,6 +9,7 @@ import { type Group, runGroup, visiblePhases } from "./groups.ts";
 import { ScopeError } from "./render.ts";
 import { resolveStep } from "./resolve.ts";
 import { type Failure, type Site, stoppedAt, type Visit } from "./stage.ts";
+import { noteIfUnrunnable } from "./unrunnable.ts";
 
 /** Runs phases in order, up to the first failure that is not passed over. */
 export async function runPhases(phases: readonly Phase[], frame: Frame): Promise<Failure | undefined> {
@@ -52,6 +53,7 @@ async function runPhase(visit: Visit, frame: Frame): Promise<Failure | undefined
   const value = stage.phaseValues(visit, result, cursor);
   if (phase.kind === "group" || phase.kind === "use") completeGroup({ ...visit, phase }, frame, group, value);
   frame.values[phase.name] = value;
+  if (phase.kind === "command") noteIfUnrunnable(key, result, value);
 
   if (result.status !== "failed") return undefined;
   return { key: group.failure?.key ?? key, reason: result.reason ?? "worker", message: result.message ?? "" };

@@ -2,7 +2,7 @@ import type { ASTNode } from "@marcbachmann/cel-js";
 import type { Expression, Json } from "../model.ts";
 import { callFunction, MACROS, parseExpression, sourceOf } from "./cel.ts";
 import { applyOperator } from "./operators.ts";
-import { Deferred, holds, isMap, kindOf, memberOf, type Names, Namespace } from "./value.ts";
+import { Absent, Deferred, holds, isMap, kindOf, memberOf, type Names, Namespace } from "./value.ts";
 import { settle, Unknown, ValueError } from "./value.ts";
 
 const MAX_STEPS = 2_000_000;
@@ -10,13 +10,15 @@ const MAX_STEPS = 2_000_000;
 interface Frame {
   names: Names;
   budget: { steps: number };
+  /** Hears of each value that a member is read from. */
+  onRead?: ((holder: unknown) => void) | undefined;
 }
 
 /** Computes a validated expression. A list or map may still hold `Unknown` parts in a dry run. */
-export async function evaluate(expression: Expression, names: Names): Promise<Json | Unknown> {
+export async function evaluate(expression: Expression, names: Names, onRead?: Frame["onRead"]): Promise<Json | Unknown> {
   try {
     const value = await settle(
-      await compute(parseExpression(expression), { names, budget: { steps: MAX_STEPS } }),
+      await compute(parseExpression(expression), { names, onRead, budget: { steps: MAX_STEPS } }),
     );
     return value as Json | Unknown;
   } catch (error) {
@@ -31,11 +33,11 @@ async function compute(node: ASTNode, frame: Frame): Promise<unknown> {
     case "value":
       return typeof node.args === "bigint" ? Number(node.args) : node.args;
     case "id":
-      return read(new Namespace(frame.names), node.args, node);
+      return read(new Namespace(frame.names), node.args, node, frame);
     case ".":
-      return read(await compute(node.args[0], frame), node.args[1], node);
+      return read(await compute(node.args[0], frame), node.args[1], node, frame);
     case "[]":
-      return read(await compute(node.args[0], frame), await compute(node.args[1], frame), node);
+      return read(await compute(node.args[0], frame), await compute(node.args[1], frame), node, frame);
     case "list":
       return computeAll(node.args, frame);
     case "map": {
@@ -83,7 +85,8 @@ async function computeAll(nodes: ASTNode[], frame: Frame): Promise<unknown[]> {
   return values;
 }
 
-function read(holder: unknown, key: unknown, node: ASTNode): unknown {
+function read(holder: unknown, key: unknown, node: ASTNode, { onRead }: Frame): unknown {
+  onRead?.(holder);
   if (key instanceof Unknown) return key;
   const value = typeof key === "string" || typeof key === "number" ? memberOf(holder, key) : undefined;
   if (value !== undefined) return value instanceof Deferred ? value.get() : value;
@@ -136,7 +139,10 @@ async function decide<T>(
 async function has([field]: ASTNode[], frame: Frame): Promise<boolean | Unknown> {
   const lookUp = async (node: ASTNode): Promise<unknown> => {
     if (node.op !== ".") return compute(node, frame);
-    const value = memberOf(await lookUp(node.args[0]), node.args[1]) ?? null;
+    const holder = await lookUp(node.args[0]);
+    frame.onRead?.(holder);
+    const value = memberOf(holder, node.args[1]) ?? null;
+    if (value instanceof Absent && node === field) return null;
     return value instanceof Deferred ? value.get() : value;
   };
   const value = field ? await lookUp(field) : null;
@@ -153,7 +159,7 @@ async function loop(
   const items: unknown = isMap(range) ? Object.keys(range) : (range ?? []);
   if (!Array.isArray(items) || !first) throw new ValueError(`${macro}() needs a list, not ${kindOf(range)}`);
   const at = (item: unknown): Frame => ({
-    budget: frame.budget,
+    ...frame,
     names: (name) => (name === variable?.args ? item : frame.names(name)),
   });
   if (macro === "all" || macro === "exists") {

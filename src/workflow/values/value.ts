@@ -4,6 +4,9 @@ import type { Json } from "../model.ts";
 /** Gives the value of a name, or undefined when there is no such name. */
 export type Names = (name: string) => unknown;
 
+/** The characters in a phase's `tail`. */
+export const TAIL_LENGTH = 6000;
+
 /** A template or an expression could not be computed from the values of this run. */
 export class ValueError extends Error {
   override name = "ValueError";
@@ -22,6 +25,16 @@ export class Deferred {
     return (this.#value ??= this.#fetch());
   }
 }
+
+/** A value that could not be had. Whatever reads it fails, with `why`. */
+export class Refused extends Deferred {
+  constructor(why: string) {
+    super(() => Promise.reject(new ValueError(why)));
+  }
+}
+
+/** One that most phases lack. So `has()` finds that it is not there, and it is null in a phase that is read whole. */
+export class Absent extends Refused {}
 
 /** A value that only a run can give. A dry run shows it as a mark that names the reference. */
 export class Unknown {
@@ -91,6 +104,7 @@ export function memberOf(value: unknown, key: string | number): unknown {
 
 /** A copy with every deferred part fetched. Unknown parts stay. */
 export async function settle(value: unknown): Promise<unknown> {
+  if (value instanceof Absent) return null;
   if (value instanceof Deferred) return value.get();
   if (value instanceof Namespace) throw new ValueError('`phases` needs a name, as in phases["check-env"]');
   if (!holds(value, Deferred)) return value;

@@ -25,6 +25,7 @@ const CHANGES: Field[] = Object.entries({
 
 const USUAL: [string, Shape][] = Object.entries({
   output: STRING,
+  tail: STRING,
   facts: listShape(FACT),
   ok: BOOLEAN,
   status: { kind: "string", words: ["accepted", "failed", "skipped"] },
