@@ -57,9 +57,7 @@ export async function readContextFiles(
   files: Files,
   patterns: readonly string[],
 ): Promise<{ text: string } | { error: string }> {
-  const { paths, named, unmatched } = await matchFiles(files, patterns, (path) =>
-    isFile(files.root, path),
-  );
+  const { paths, named, unmatched } = await matchFiles(files, patterns, (path) => isFile(files.root, path));
   if (unmatched.length > 0) return { error: `contextFiles: no file matches ${unmatched.join(", ")}.` };
 
   const parts: string[] = [];

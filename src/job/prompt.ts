@@ -46,8 +46,11 @@ export function writePrompt(
 ): Pick<Turn, "prompt" | "followUp"> {
   const latest = maskByLine(news(progress));
   const lastAnswer =
-    progress.answer && `# Your last answer\n\n${excerpt(maskByLine(progress.answer.answer), LONGEST_RECALLED_ANSWER)}`;
-  const prompt = [maskByLine(brief), lastAnswer, latest && `# What to do now\n\n${latest}`].filter(Boolean).join("\n\n");
+    progress.answer &&
+    `# Your last answer\n\n${excerpt(maskByLine(progress.answer.answer), LONGEST_RECALLED_ANSWER)}`;
+  const prompt = [maskByLine(brief), lastAnswer, latest && `# What to do now\n\n${latest}`]
+    .filter(Boolean)
+    .join("\n\n");
 
   // A conversation that never reached an answer may not hold the brief, so it is sent the whole of it.
   const own = progress.conversation?.executor === executor ? progress.conversation.conversation : undefined;

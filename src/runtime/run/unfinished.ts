@@ -6,7 +6,10 @@ import { learnSecrets } from "../../verify/secrets/env-files.ts";
 import type { Plan } from "../plan/plan.ts";
 
 /** For a workflow with `autoResume`: its latest run here, if that had the same inputs and was cut short. */
-export async function unfinishedRun({ root, workflow, inputs }: Plan, isolate: boolean): Promise<RunEntry | undefined> {
+export async function unfinishedRun(
+  { root, workflow, inputs }: Plan,
+  isolate: boolean,
+): Promise<RunEntry | undefined> {
   if (!workflow.autoResume) return undefined;
   const latest = listRuns(stateFolder(), root).runs.find(({ start }) => start.workflow === workflow.name);
   if (latest?.start.isolate !== isolate) return undefined;

@@ -89,7 +89,9 @@ async function trackedAmong(root: string, paths: readonly string[]): Promise<Set
   const tracked = new Set<string>();
   for (const top of repositories) {
     // When git cannot say, every file counts as secret.
-    const listed = await gitText(discovering(top), ["ls-files", "-z", "--", ":(glob)**/.env*"]).catch(() => "");
+    const listed = await gitText(discovering(top), ["ls-files", "-z", "--", ":(glob)**/.env*"]).catch(
+      () => "",
+    );
     for (const path of records(listed)) tracked.add(relative(root, join(top, path)));
   }
   return tracked;

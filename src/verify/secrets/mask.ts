@@ -21,7 +21,9 @@ export function addSecrets(secrets: readonly Secret[]): void {
 export function spellingsOf(secrets: readonly Secret[]): Secret[] {
   const others = secrets.flatMap(({ name, value }) => [
     { name: `${name} as JSON`, value: JSON.stringify(value).slice(1, -1) },
-    ...value.split(/\r?\n/).map((line, index) => ({ name: `${name}, line ${index + 1}`, value: line.trim() })),
+    ...value
+      .split(/\r?\n/)
+      .map((line, index) => ({ name: `${name}, line ${index + 1}`, value: line.trim() })),
   ]);
   const wholes = new Set(secrets.map(({ value }) => value));
   return [...secrets, ...others.filter(({ value }) => !wholes.has(value) && !isTooCommon(value))];

@@ -49,7 +49,10 @@ export function secondLook(
     const unknown = namesIn(quote).find((name) => !text.includes(name));
     if (unknown !== undefined) {
       // The cited lines may hold that very secret, so they are not shown.
-      return { code: "TEXT_DIFFERS", error: `The quote masks ${unknown}, which is no secret that is set here.` };
+      return {
+        code: "TEXT_DIFFERS",
+        error: `The quote masks ${unknown}, which is no secret that is set here.`,
+      };
     }
     diagnose ??= diagnoser(linesOf(mask(text)));
     return diagnose({ ...fact, exactText: mask(quote) }, rule);

@@ -3,7 +3,7 @@ import type { OutputType } from "../../job/output-type.ts";
 import type { Outcome } from "../../journal/events/outcome.ts";
 import { tryParse } from "../../text/try-parse.ts";
 import type { Phase } from "../model.ts";
-import { isMap, Unknown } from "../values/value.ts";
+import { isMap, TAIL_LENGTH, Unknown } from "../values/value.ts";
 import type { Stub } from "./stubs.ts";
 
 const CHANGES = ["changed", "diff", "before", "after"];

@@ -7,7 +7,11 @@ import { kindOf, type Names, Unknown, ValueError } from "../values/value.ts";
 const MOST_ITEMS = 10_000;
 
 /** Null, which is what a skipped or failed phase's data holds, counts as false. */
-export async function holdsTrue(expression: Expression, names: Names, onRead?: (holder: unknown) => void): Promise<boolean | undefined> {
+export async function holdsTrue(
+  expression: Expression,
+  names: Names,
+  onRead?: (holder: unknown) => void,
+): Promise<boolean | undefined> {
   const value = (await evaluate(expression, names, onRead)) ?? false;
   if (value instanceof Unknown) return undefined;
   if (typeof value !== "boolean") {

@@ -15,7 +15,11 @@ interface Frame {
 }
 
 /** Computes a validated expression. A list or map may still hold `Unknown` parts in a dry run. */
-export async function evaluate(expression: Expression, names: Names, onRead?: Frame["onRead"]): Promise<Json | Unknown> {
+export async function evaluate(
+  expression: Expression,
+  names: Names,
+  onRead?: Frame["onRead"],
+): Promise<Json | Unknown> {
   try {
     const value = await settle(
       await compute(parseExpression(expression), { names, onRead, budget: { steps: MAX_STEPS } }),

@@ -22,7 +22,9 @@ function adapt(name: string, filter: Filter): Filter {
   return function* (given, ...rest): Generator<unknown, unknown, unknown> {
     const { context } = this;
     const masked = (value: unknown): unknown =>
-      typeof value === "string" && context instanceof ValueContext && context.mask ? context.mask(value) : value;
+      typeof value === "string" && context instanceof ValueContext && context.mask
+        ? context.mask(value)
+        : value;
     const input = masked(given);
     const unknown = [input, ...rest].find((value) => value instanceof Unknown);
     if (unknown && (name !== "default" || unknown === input)) {

@@ -111,7 +111,8 @@ export class Scanner {
     for (const path of watch.forced) hidden.delete(path);
     if (first) {
       // Under the same rules, only a path that has been tracked since can be one that `first` ignores.
-      const doubtful = first.rules === watch.rules ? watch.forced : [...index.entries.keys(), ...listed, ...watch.forced];
+      const doubtful =
+        first.rules === watch.rules ? watch.forced : [...index.entries.keys(), ...listed, ...watch.forced];
       for (const path of await this.ignoredBy(first, doubtful)) hidden.add(path);
     }
     const probe = createProbe(root);
