@@ -21,5 +21,6 @@ export async function adoptEdits(
     base: job.base,
     scope: job.scope,
     checks: job.checks,
+    serve: job.serve,
   });
 }

@@ -69,5 +69,8 @@ const SNAPSHOT_FIELDS = ["before", "baseline", "base", "from", "to", "tree", "af
 
 export function snapshotsIn(event: NewEvent | KeyedEvent): string[] {
   const fields: Partial<Record<string, unknown>> = event;
-  return SNAPSHOT_FIELDS.map((name) => fields[name]).filter((value) => typeof value === "string");
+  const refused = event.type === "pause.requested" ? event.refusal?.tree : undefined;
+  return [...SNAPSHOT_FIELDS.map((name) => fields[name]), refused].filter(
+    (value) => typeof value === "string",
+  );
 }

@@ -56,6 +56,10 @@ export const jobEvents = [
       base: snapshotSchema.optional().describe('What `at: "before"` cites, if that is not `before`.'),
       scope: scopeSchema,
       checks: z.array(checkSchema),
+      serve: z
+        .object({ command: z.union([z.string(), z.array(z.string())]), url: z.string() })
+        .optional()
+        .describe("The server that its checks need."),
     })
     .describe("The gate opened, or opened again on a resume."),
   z

@@ -33,6 +33,15 @@ export const endingSchema = z.object({
 });
 export type Ending = z.infer<typeof endingSchema>;
 
+const refusalSchema = z.object({
+  code: z.enum(["WORK_MISSING", "BRANCH_SWITCHED", "NOT_CHECKED", "CHECK_FAILED"]),
+  message: z.string(),
+  tree: snapshotSchema.optional().describe("The files that a second approval agrees to, if one can."),
+  branch: z.string().optional().describe("The branch that it agrees to."),
+  missing: z.array(z.string()).optional().describe("The paths whose changes it agrees to go on without."),
+});
+export type Refusal = z.infer<typeof refusalSchema>;
+
 /** Events of a whole run. */
 export const runEvents = [
   z
@@ -59,6 +68,8 @@ export const runEvents = [
         .optional()
         .describe("For an isolated run: the changed paths that `git commit --all` would have taken."),
       tree: snapshotSchema,
+      branch: z.string().optional().describe("The branch that was checked out, or `HEAD` if none was."),
+      
     })
     .describe("Always the first event."),
   z
@@ -109,6 +120,9 @@ export const phaseEvents = [
     .object({ type: z.literal("files.edited"), lane, from: snapshotSchema, to: snapshotSchema })
     .describe("Someone other than the run changed files. Those changes survive `restore` and `undo`."),
   z
+    .object({ type: z.literal("branch.switched"), branch: z.string() })
+    .describe("The run goes on on this branch: its own command switched, or a person agreed."),
+  z
     .object({ type: z.literal("item.started"), item: z.string(), base: snapshotSchema })
     .describe("An item of a parallel group got a fork of `base`."),
   z
@@ -128,6 +142,7 @@ export const phaseEvents = [
       type: z.literal("pause.requested"),
       reason: z.enum(["approval", "question"]),
       text: z.string(),
+      refusal: refusalSchema.optional().describe("Why the approval before this request did not count."),
     })
     .describe("The run waits for a person."),
   z

@@ -13,7 +13,9 @@ export const lockPath = (folder: string): string => join(folder, "lock");
 
 /** A resume runs the workflow again, and a merge a job's checks, so these must get their secrets back. */
 function unmaskable(event: NewEvent): NewEvent {
-  if (event.type === "job.started") return { ...event, checks: escapeMarks(event.checks) };
+  if (event.type === "job.started") {
+    return { ...event, ...escapeMarks({ checks: event.checks, serve: event.serve }) };
+  }
   if (event.type !== "run.started") return event;
   return { ...event, ...escapeMarks({ source: event.source, inputs: event.inputs }) };
 }

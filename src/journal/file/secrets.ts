@@ -7,7 +7,7 @@ import { createTextMask, knownSecrets, MASK, MASK_OPENING, masking } from "../..
 const STRUCTURAL = new Set([
   ..."type kind status reason cause decision".split(" "),
   ..."run key phase lane item landed".split(" "),
-  ..."tree before after baseline base from to".split(" "),
+  ..."tree before after baseline base from to branch head".split(" "),
   ..."workspace scope changed conflicts".split(" "),
 ]);
 

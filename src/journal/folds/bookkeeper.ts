@@ -1,5 +1,5 @@
 import { RECEIPT_VERSION } from "../../verify/input/receipt.ts";
-import type { JournalEvent } from "../events/events.ts";
+import type { EventOf, JournalEvent } from "../events/events.ts";
 import type { RunState } from "../file/runs.ts";
 import { type Attempt, Attempts, attemptSchema, checkResultOf, totalUsage } from "./attempts.ts";
 import { MAIN_LANE } from "./lanes.ts";
@@ -9,6 +9,15 @@ import { summarizePhase } from "./summary.ts";
 
 /** All of a receipt but its standing claims, which take the snapshots to tell. */
 export type Account = Omit<Receipt, "facts" | "absent" | "earlier">;
+
+/** Without the approvals that were refused, because things had changed since the request. */
+function answersThatCount(history: readonly JournalEvent[]): EventOf<"pause.answered">[] {
+  const events = history.filter(({ type }) => type.startsWith("pause."));
+  return events.flatMap((event, index) => {
+    const next = events[index + 1];
+    return event.type !== "pause.answered" || (next?.type === "pause.requested" && next.refusal) ? [] : event;
+  });
+}
 
 /** Takes a journal's events in order, and can give an account at any point. */
 export class Bookkeeper {
@@ -102,9 +111,12 @@ export class Bookkeeper {
       changed,
       checks:
         kind === "job" ? [] : history.filter((event) => event.type === "check.finished").map(checkResultOf),
-      approvals: history
-        .filter((event) => event.type === "pause.answered")
-        .map(({ decision, text, by, ts }) => ({ decision, text, by, at: ts })),
+      approvals: answersThatCount(history).map(({ decision, text, by, ts }) => ({
+        decision,
+        text,
+        by,
+        at: ts,
+      })),
       before,
       after,
       usage: totalUsage(attempts),

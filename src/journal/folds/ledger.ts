@@ -54,6 +54,8 @@ export class Ledger {
   /** Absent while it runs, and after it was killed. */
   ending: Ending | undefined;
   undone = false;
+  /** The branch that the run works on. Absent outside a repository, and in journals that do not say. */
+  branch: string | undefined;
 
   readonly #main: LaneRecord;
 
@@ -63,6 +65,7 @@ export class Ledger {
     this.start = start;
     this.overrides = start.overrides;
     this.budget = start.budget;
+    this.branch = start.branch;
     this.#main = newLane(start.tree);
     this.snapshots.set(start.tree, start.seq);
     for (const event of events) this.add(event);
@@ -95,6 +98,9 @@ export class Ledger {
       case "run.undone":
         this.undone = true;
         goOn(this.#main);
+        return;
+      case "branch.switched":
+        this.branch = event.branch;
         return;
       case "item.started":
         if (this.items.has(event.item)) this.#forgetItem(event.item);

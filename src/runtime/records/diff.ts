@@ -8,7 +8,7 @@ import { MAIN_LANE } from "../../journal/folds/lanes.ts";
 import { isWithin, Ledger } from "../../journal/folds/ledger.ts";
 import { suggest } from "../../text/nearest.ts";
 import { UsageError } from "../../text/usage-error.ts";
-import { withUserEdits } from "../../workflow/live/history.ts";
+import { changeOfPhase, ownChange } from "../../workflow/live/user-edits.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { withWorkspace } from "./with-workspace.ts";
 
@@ -52,13 +52,17 @@ async function patchOf(
   }
 
   const record = key === undefined ? undefined : ledger.phases.get(key);
-  if (record?.outcome) {
+  if (record?.outcome && record.kind !== "group" && record.kind !== "use") {
     const { before = record.before, after = before, changed } = record.outcome;
     return workspace.diff(before, after, changed);
   }
-  if (record) return workspace.diff(record.before, ledger.lane(record.lane).tree);
-  const { tree } = await withUserEdits({ ledger, workspace }, ledger.start.tree, ledger.start.seq);
-  return workspace.diff(tree, ledger.lane(MAIN_LANE).tree);
+  if (record) {
+    const end = record.outcome ? (record.outcome.after ?? record.before) : ledger.lane(record.lane).tree;
+    const { before, after } = await changeOfPhase({ ledger, workspace }, record.key, record.before, end);
+    return workspace.diff(before, after);
+  }
+  const { before, after } = await ownChange({ ledger, workspace }, ledger.start, ledger.lane(MAIN_LANE).tree);
+  return workspace.diff(before, after);
 }
 
 function keyOf(ledger: Ledger, phase: string): string {

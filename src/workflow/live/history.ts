@@ -1,27 +1,12 @@
 // `restore`, `commit` and undo: each needs the run's changes told apart from the user's.
-import { applyChange, changedPaths, changeFiles } from "../../job/files.ts";
+import { changedPaths, changeFiles } from "../../job/files.ts";
 import { failed, outcome, type Outcome } from "../../journal/events/outcome.ts";
 import { MAIN_LANE } from "../../journal/folds/lanes.ts";
 import { count, formatList } from "../../text/format.ts";
 import { commitPaths } from "../../workspace/repository/commit.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import { type Lane, type LiveRun, recorder, siteOf } from "./run.ts";
-
-/** One of the run's snapshots with the user's edits since, which win wherever the two conflict. */
-export async function withUserEdits(
-  { ledger, workspace }: Pick<LiveRun, "ledger" | "workspace">,
-  snapshot: Snapshot,
-  since = ledger.snapshots.get(snapshot) ?? 0,
-): Promise<{ tree: Snapshot; conflicts: string[] }> {
-  const conflicts = new Set<string>();
-  let tree = snapshot;
-  for (const edit of ledger.lane(MAIN_LANE).edits.filter(({ seq }) => seq > since)) {
-    const carried = await applyChange(workspace, edit, tree, "change");
-    tree = carried.tree;
-    for (const path of carried.conflicts) conflicts.add(path);
-  }
-  return { tree, conflicts: [...conflicts] };
-}
+import { ownChange, takenOut, withUserEdits } from "./user-edits.ts";
 
 /** What a step's changes are measured from. When it runs again, what it wrote the first time is still its own. */
 export async function firstFound(run: LiveRun, key: string, now: Snapshot): Promise<Snapshot> {
@@ -60,8 +45,11 @@ export async function restore(
   return outcome("accepted", { attempts: 1 });
 }
 
-/** The paths that accepted phases changed since the last commit, and those files without the run's changes. */
-async function uncommitted(run: LiveRun, now: Snapshot): Promise<{ paths: string[]; before: Snapshot }> {
+/** The paths that accepted phases changed since the last commit, and those files without the run's changes. `missing` are the paths whose changes the user has taken out. */
+async function uncommitted(
+  run: LiveRun,
+  now: Snapshot,
+): Promise<{ paths: string[]; before: Snapshot; missing: string[] }> {
   const { ledger, journal, workspace } = run;
   const last = journal.events.findLast(
     (event) =>
@@ -71,7 +59,8 @@ async function uncommitted(run: LiveRun, now: Snapshot): Promise<{ paths: string
   );
   const since =
     last?.type === "phase.settled" && last.after ? { tree: last.after, seq: last.seq } : ledger.start;
-  const { tree: before, conflicts } = await withUserEdits(run, since.tree, since.seq);
+  const { tree, conflicts } = await withUserEdits(run, since.tree, since.seq);
+  const own = await ownChange(run, since, now);
 
   const accepted = new Set<string>();
   for (const event of journal.events.slice(since.seq)) {
@@ -79,8 +68,19 @@ async function uncommitted(run: LiveRun, now: Snapshot): Promise<{ paths: string
     const kind = ledger.phases.get(event.key)?.kind;
     if (kind !== "group" && kind !== "use") for (const path of event.changed) accepted.add(path);
   }
-  const differing = new Set([...(await changedPaths(workspace, before, now)), ...conflicts]);
-  return { paths: [...accepted].filter((path) => differing.has(path)), before };
+  const missing = (await takenOut(run, own, now)).filter((path) => accepted.has(path));
+  // A file that the user rewrote keeps their version in `before`, so that it counts as holding work of theirs.
+  const rewritten = await changedPaths(workspace, own.after, now);
+  const before = await workspace.overlay(own.before, tree, rewritten);
+  const differing = new Set([...(await changedPaths(workspace, own.before, own.after)), ...conflicts]);
+  const paths = [...accepted].filter((path) => differing.has(path) && !missing.includes(path));
+  return { paths, before, missing };
+}
+
+/** The paths whose changes a person has agreed to go on without. */
+function givenUp({ ledger }: LiveRun): Set<string> {
+  const approved = [...ledger.phases.values()].filter(({ pause }) => pause?.answer?.decision === "approve");
+  return new Set(approved.flatMap(({ pause }) => pause?.request.refusal?.missing ?? []));
 }
 
 export async function commit(
@@ -94,15 +94,29 @@ export async function commit(
   if (lane.isFork && lane.name !== MAIN_LANE) return failed("command", "A fork has no branch to commit to.");
   if (lane.isFork) return outcome("accepted", { output: message, attempts: 1 });
 
-  const { paths, before } = await uncommitted(run, now);
+  const { paths, before, missing } = await uncommitted(run, now);
+  const excused = givenUp(run);
+  if (missing.some((path) => paths.length === 0 || !excused.has(path))) {
+    return failed(
+      "conflict",
+      `Nothing was committed: the run's changes to ${formatList(missing)} are no longer in your files. Bring them back, with \`git stash pop\` or from \`harness-agent diff ${run.id}\`, then resume.`,
+    );
+  }
+  const { branch } = run.ledger;
   const result =
     paths.length > 0
-      ? await commitPaths(run.workspace, { paths, before, message, owner: run.id, signal })
+      ? await commitPaths(run.workspace, { paths, before, message, branch, owner: run.id, signal })
       : { commit: undefined };
   if ("dirty" in result) {
     return failed(
       "conflict",
       `Nothing was committed: ${formatList(result.dirty)} also holds uncommitted work of yours. Commit the file yourself, then resume.`,
+    );
+  }
+  if ("elsewhere" in result) {
+    return failed(
+      "conflict",
+      `Nothing was committed: the run worked on ${branch}, and ${result.elsewhere} is checked out now. Switch back, or commit ${formatList(paths)} here yourself, then resume.`,
     );
   }
   if ("error" in result) return failed("command", result.error);

@@ -1,9 +1,14 @@
 // The two places where a run waits for a person.
 import { stopOf, timeLimit, withDeadline } from "../../job/stop.ts";
+import type { EventOf } from "../../journal/events/events.ts";
 import { failed, outcome, type Outcome } from "../../journal/events/outcome.ts";
+import type { Refusal } from "../../journal/events/run-events.ts";
 import { stoppedAt, Suspension, type Visit } from "../run/stage.ts";
+import { refusalOf } from "./approval.ts";
 import type { Decision, PauseRequest } from "./person.ts";
-import { type LiveRun, recorder } from "./run.ts";
+import { type Lane, type LiveRun, recorder } from "./run.ts";
+
+type Request = Pick<EventOf<"pause.requested">, "reason" | "text" | "refusal">;
 
 /** What there is to see before deciding on a phase: for a group, the facts of every job in it. */
 async function requestFor(
@@ -25,14 +30,13 @@ async function requestFor(
 async function decide(
   run: LiveRun,
   { key, signal }: Visit,
-  reason: PauseRequest["reason"],
-  text: string,
+  { reason, text, refusal }: Request,
 ): Promise<Decision> {
   const earlier = run.ledger.phases.get(key)?.pause?.answer;
   if (earlier) return earlier;
 
   const record = recorder(run, key);
-  record({ type: "pause.requested", reason, text });
+  record({ type: "pause.requested", reason, text, refusal });
   if (reason === "approval" && run.ledger.overrides.yes) {
     record({ type: "pause.answered", decision: "approve", text: "", by: "--yes" });
     return { decision: "approve", text: "" };
@@ -55,7 +59,7 @@ async function decide(
 export function askPerson(run: LiveRun, visit: Visit, question: string): Promise<Outcome> {
   return withDeadline(visit.signal, timeLimit("The question", visit.phase.timeoutMs), async (signal) => {
     try {
-      const { text } = await decide(run, { ...visit, signal }, "question", question);
+      const { text } = await decide(run, { ...visit, signal }, { reason: "question", text: question });
       return outcome("accepted", { output: text, attempts: 1 });
     } catch (error) {
       if (!(error instanceof Suspension && signal.aborted)) throw error;
@@ -65,7 +69,29 @@ export function askPerson(run: LiveRun, visit: Visit, question: string): Promise
   });
 }
 
-export async function confirm(run: LiveRun, visit: Visit, { output }: Outcome): Promise<string | undefined> {
-  const { decision, text } = await decide(run, visit, "approval", output);
-  return decision === "reject" ? text : undefined;
+/** An approval that no longer fits the files is refused, and the run pauses with a request that says why. */
+export async function confirm(
+  run: LiveRun,
+  lane: Lane,
+  visit: Visit,
+  { output }: Outcome,
+): Promise<string | undefined> {
+  const { key } = visit;
+  const request = (refusal: Refusal | undefined): Request => ({
+    reason: "approval",
+    text: refusal ? `${refusal.message}\n\n${output}`.trim() : output,
+    refusal,
+  });
+  const { decision, text } = await decide(
+    run,
+    visit,
+    request(run.ledger.phases.get(key)?.pause?.request.refusal),
+  );
+  if (decision === "reject") return text;
+
+  const refusal = await refusalOf(run, lane, visit);
+  if (!refusal) return undefined;
+  recorder(run, key)({ type: "pause.requested", ...request(refusal) });
+  const message = `${key} is still waiting for approval. ${refusal.message}`;
+  throw new Suspension(key, { status: "paused", reason: "approval", message });
 }

@@ -4,12 +4,14 @@ import { join } from "node:path";
 import { changedPaths } from "../../job/files.ts";
 import { failed, outcome, type Outcome } from "../../journal/events/outcome.ts";
 import { learnSecrets } from "../../verify/secrets/env-files.ts";
+import { currentBranch } from "../../workspace/repository/head.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import { type Site, type Stage, Suspension, type Visit } from "../run/stage.ts";
 import { fanOut } from "./fan-out.ts";
 import { confirm } from "./pauses.ts";
 import { currentFiles, type Lane, type LiveRun, recorder } from "./run.ts";
 import { describeStep, runStep } from "./steps.ts";
+import { changeOfPhase } from "./user-edits.ts";
 import { changeValues, phaseValues } from "./values.ts";
 
 export function liveStage(run: LiveRun, lane: Lane): Stage {
@@ -28,6 +30,12 @@ export function liveStage(run: LiveRun, lane: Lane): Stage {
     const after = ledger.phases.get(visit.key)?.outcome ? ledger.lane(lane.name).tree : result.after;
     recorder(run, visit.key)({ type: "phase.settled", ...result, after });
     return result;
+  }
+
+  /** The run follows a switch that its own program made. */
+  async function noteSwitch(key: string, from: string): Promise<void> {
+    const branch = await currentBranch(run.workspace);
+    if (branch !== undefined && branch !== from) recorder(run, key)({ type: "branch.switched", branch });
   }
 
   async function site(key: string): Promise<Site> {
@@ -51,9 +59,11 @@ export function liveStage(run: LiveRun, lane: Lane): Stage {
       const step = await resolve(here);
       begin(visit, here.tree, "kind" in step ? describeStep(step) : undefined);
       const isProgram = "kind" in step && (step.kind === "command" || step.kind === "script");
+      const branch = isProgram && !lane.isFork ? await currentBranch(run.workspace) : undefined;
       const result = "kind" in step ? await runStep(run, lane, visit, step, here.tree) : step;
       // A program may have written a `.env`, and printed it.
       if (isProgram) await learnSecrets((await lane.workspace()).root);
+      if (branch !== undefined) await noteSwitch(visit.key, branch);
       if (!("tree" in result)) return settle(visit, result);
 
       const { tree, ...stop } = result;
@@ -67,7 +77,13 @@ export function liveStage(run: LiveRun, lane: Lane): Stage {
       begin(visit, here.tree);
       const failure = await body(before, here);
       const after = ledger.lane(lane.name).tree;
-      const result = { before, after, changed: await changedPaths(run.workspace, before, after) };
+      const own = await changeOfPhase(run, visit.key, before, after);
+      // A file that the user has rewritten stays among the changes, so that the group's diff omits none.
+      const result = {
+        before: own.before,
+        after,
+        changed: await changedPaths(run.workspace, own.before, own.after),
+      };
       return settle(
         visit,
         failure ? failed(failure.reason, failure.message, result) : outcome("accepted", result),
@@ -76,8 +92,8 @@ export function liveStage(run: LiveRun, lane: Lane): Stage {
 
     fanOut: (visit, items, width) =>
       fanOut({ run, lane, visit, stageOf: (inner) => liveStage(run, inner) }, items, width),
-    confirm: (visit, result) => confirm(run, visit, result),
-    changeValues: (before, after) => changeValues(run.workspace, before, after),
+    confirm: (visit, result) => confirm(run, lane, visit, result),
+    changeValues: (before, after, { key }) => changeValues(run, key, before, after),
     phaseValues: ({ key }, result, cursor) => phaseValues(run.workspace, key, result, cursor),
   };
 }

@@ -7,17 +7,22 @@ import type { Snapshot, Workspace } from "../../workspace/workspace.ts";
 import type { Json } from "../model.ts";
 import type { Cursor } from "../run/stage.ts";
 import { Absent, Deferred, Refused, TAIL_LENGTH } from "../values/value.ts";
+import type { LiveRun } from "./run.ts";
+import { changeOfPhase } from "./user-edits.ts";
 
 export function changeValues(
-  workspace: Workspace,
+  run: LiveRun,
+  key: string,
   before: Snapshot,
   after: Snapshot,
 ): Record<string, unknown> {
+  const { workspace } = run;
+  const own = (): ReturnType<typeof changeOfPhase> => changeOfPhase(run, key, before, after);
   return {
     before,
     after,
-    changed: new Deferred(() => changedPaths(workspace, before, after)),
-    diff: new Deferred(() => workspace.diff(before, after)),
+    changed: new Deferred(() => own().then((change) => changedPaths(workspace, change.before, change.after))),
+    diff: new Deferred(() => own().then((change) => workspace.diff(change.before, change.after))),
   };
 }
 
@@ -36,13 +41,20 @@ function dataOf(key: string, { status, data = null, dataProblem }: Outcome): unk
   return dataProblem === undefined ? data : new Absent(`${key} has no data: it ${dataProblem}`);
 }
 
-export function phaseValues(workspace: Workspace, key: string, outcome: Outcome, cursor: Cursor): Record<string, unknown> {
+export function phaseValues(
+  workspace: Workspace,
+  key: string,
+  outcome: Outcome,
+  cursor: Cursor,
+): Record<string, unknown> {
   const { status, output, changed, before = cursor.tree, after = before } = outcome;
   const values = {
     status,
     ok: status === "accepted",
     output: outcome.outputCut
-      ? new Refused(`${key} printed more than the 4 MiB that are kept, so its output is not whole. Have it write a file`)
+      ? new Refused(
+          `${key} printed more than the 4 MiB that are kept, so its output is not whole. Have it write a file`,
+        )
       : output,
     data: dataOf(key, outcome),
     exitCode: outcome.exitCode ?? null,
@@ -59,5 +71,7 @@ export function phaseValues(workspace: Workspace, key: string, outcome: Outcome,
     },
   };
   // Not enumerable, so that a phase that is printed whole does not say its output twice.
-  return Object.defineProperty(values, "tail", { get: () => maskByLine(output).slice(-TAIL_LENGTH).toWellFormed() });
+  return Object.defineProperty(values, "tail", {
+    get: () => maskByLine(output).slice(-TAIL_LENGTH).toWellFormed(),
+  });
 }

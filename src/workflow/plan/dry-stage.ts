@@ -2,18 +2,7 @@
 import { isFile } from "../../job/context-files.ts";
 import { failed, outcome, type Outcome } from "../../journal/events/outcome.ts";
 import type { GroupPhase } from "../model.ts";
-import type {
-  Failure,
-  Gathered,
-  Item,
-  LeafPhase,
-  Rehearsal,
-  Site,
-  Stage,
-  Step,
-  Undecided,
-  Visit,
-} from "../run/stage.ts";
+import type { Failure, Gathered, Item, LeafPhase, Rehearsal, Site, Stage, Step, Undecided, Visit } from "../run/stage.ts";
 import { Unknown } from "../values/value.ts";
 import { planJob, type Surroundings } from "./job.ts";
 import type { PlannedPhase } from "./plan.ts";
@@ -109,8 +98,8 @@ export class DryStage implements Stage {
     return Promise.resolve(undefined);
   }
 
-  changeValues(_before: string, _after: string, group: string): Record<string, unknown> {
-    return unknownChanges(group);
+  changeValues(_before: string, _after: string, group: Visit): Record<string, unknown> {
+    return unknownChanges(group.phase.name);
   }
 
   phaseValues({ key, phase }: Visit, result: Outcome): Record<string, unknown> {

@@ -66,7 +66,7 @@ function passFrame(
   const inner: Frame = innerFrame(frame, prefix, (name) => {
     if (name !== visit.phase.name) return Object.hasOwn(locals, name) ? locals[name] : undefined;
     return {
-      ...inner.stage.changeValues(before, inner.cursor.tree, name),
+      ...inner.stage.changeValues(before, inner.cursor.tree, visit),
       results: group.results,
       ...locals,
     };

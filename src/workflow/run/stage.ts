@@ -87,7 +87,7 @@ export interface Stage {
   /** Nothing when a person approves, and their comment when they do not. */
   confirm(visit: Visit, outcome: Outcome): Promise<string | undefined>;
   /** `changed`, `diff`, `before` and `after`, as templates read them. */
-  changeValues(before: Snapshot, after: Snapshot, group: string): Record<string, unknown>;
+  changeValues(before: Snapshot, after: Snapshot, group: Visit): Record<string, unknown>;
   /** A settled phase, as templates read it. */
   phaseValues(visit: Visit, outcome: Outcome, cursor: Cursor): Record<string, unknown>;
 }

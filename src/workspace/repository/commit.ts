@@ -6,6 +6,7 @@ import { parseEntries } from "../scan/user-repository.ts";
 import { joinRecords } from "../store/path-bytes.ts";
 import { isSameEntry } from "../store/trees.ts";
 import type { Snapshot, Workspace } from "../workspace.ts";
+import { currentBranch } from "./head.ts";
 import { inNestedRepository, Staging } from "./staging.ts";
 import { entriesOf } from "./uncommitted.ts";
 
@@ -14,13 +15,19 @@ interface Request {
   /** The files before the run changed them. */
   before: Snapshot;
   message: string;
+  /** If another is checked out, nothing is committed, and `elsewhere` names that one. */
+  branch?: string | undefined;
   /** These bound the user's hooks, as they do any other command. */
   owner?: string | undefined;
   signal?: AbortSignal | undefined;
   timeoutMs?: number | undefined;
 }
 
-type Outcome = { commit: string | undefined } | { dirty: string[] } | { error: string };
+type Outcome =
+  | { commit: string | undefined }
+  | { dirty: string[] }
+  | { elsewhere: string }
+  | { error: string };
 
 /** With one of these in the git directory, a commit would conclude something that the user has begun. */
 const UNFINISHED = { MERGE_HEAD: "merge", CHERRY_PICK_HEAD: "cherry-pick", REVERT_HEAD: "revert" };
@@ -60,6 +67,9 @@ export function commitPaths(workspace: Workspace, request: Request): Promise<Out
       );
       return { commit: head };
     }
+
+    const branch = await currentBranch(workspace);
+    if (branch !== undefined && branch !== (request.branch ?? branch)) return { elsewhere: branch };
 
     const dirty = new Set(await staging.differing(headTree, await staging.tree(head, request.before, paths)));
     const [staged, committed] = [await repository.tracked(), await repository.committed()];

@@ -13,7 +13,7 @@ export interface Origin {
 export async function readOrigin(workspace: Workspace, tree: Snapshot, isolate: boolean): Promise<Origin> {
   const { repository } = workspace.place;
   if (!repository) return { inRepository: false };
-  const origin = { inRepository: true, head: await repository.head() };
+  const origin = { inRepository: true, head: await repository.head(), branch: await currentBranch(workspace) };
   return isolate ? { ...origin, uncommitted: await trackedChanges(workspace, repository, tree) } : origin;
 }
 
