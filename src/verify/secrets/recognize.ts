@@ -26,7 +26,8 @@ const LOOPBACK =
 const OTHER_ADDRESS = /:\/\/|^\d+(\.\d+){3}(:\d+)?$|^([\w-]+\.){2,}[a-z]+(:\d+)?$/i;
 
 /** A word in any usual case, a number with its unit, or something as short as `v2`. */
-const WORD_OR_NUMBER = /^(?:[A-Z]?[a-z]{1,14}(?:[A-Z][a-z]{2,13})*|[A-Z]{1,14}|\d{1,13}[a-z]{0,2}|.{0,3})$/;
+const WORD_OR_NUMBER =
+  /^(?:\p{Lu}?[\p{Ll}\p{Lo}\p{M}]{1,14}(?:\p{Lu}\p{Ll}{2,13})*|\p{Lu}{1,14}|\d{1,13}[a-z]{0,2}|.{0,3})$/u;
 
 export const isTooCommon = (value: string): boolean => TOO_COMMON.test(value);
 
@@ -51,15 +52,17 @@ export function secretsInEnvironment(env: NodeJS.ProcessEnv): Secret[] {
 /** `path` is relative to the workspace. It is part of each name, since two files may give one variable two values. */
 export function secretsInFile(path: string, text: string): Secret[] {
   const place = encodeURI(path);
-  return Object.entries(parseEnv(text) as NodeJS.Dict<string>).flatMap(([key, written = ""]) => {
-    // Node 20 takes a comment or a stray line before a variable for a part of its name.
-    const variable = /[\w.-]*$/.exec(key.trim())?.[0] ?? "";
-    const value = written.trim();
-    const named = looksSecret(variable) || SECRET_NAME_IN_FILE.test(variable);
-    const isHarmless = isOrdinary(value) && (!named || value.search(LOOPBACK) === 0);
-    return [
-      { name: `${variable} in ${place}`, value: isHarmless ? "" : value },
-      { name: `the password of ${variable} in ${place}`, value: passwordIn(value) },
-    ].filter((secret) => !isTooCommon(secret.value));
-  });
+  return Object.entries(parseEnv(text.replace(/\r\n?/g, "\n")) as NodeJS.Dict<string>).flatMap(
+    ([key, written = ""]) => {
+      // Node 20 takes a comment or a stray line before a variable for a part of its name.
+      const variable = /[\w.-]*$/.exec(key.trim())?.[0] ?? "";
+      const value = written.trim();
+      const named = looksSecret(variable) || SECRET_NAME_IN_FILE.test(variable);
+      const isHarmless = isOrdinary(value) && (!named || value.search(LOOPBACK) === 0);
+      return [
+        { name: `${variable} in ${place}`, value: isHarmless ? "" : value },
+        { name: `the password of ${variable} in ${place}`, value: passwordIn(value) },
+      ].filter((secret) => !isTooCommon(secret.value));
+    },
+  );
 }
