@@ -2,7 +2,15 @@ import type { Command } from "commander";
 import { inputsOf } from "../../runtime/plan/assignments.ts";
 import { UsageError } from "../../text/usage-error.ts";
 import { withFleet } from "../fleet.ts";
-import { collect, dryRunOption, flagsOf, overridesOf, type RunFlags, withFleetOptions, withRunOptions } from "../options.ts";
+import {
+  collect,
+  dryRunOption,
+  flagsOf,
+  overridesOf,
+  type RunFlags,
+  withFleetOptions,
+  withRunOptions,
+} from "../options.ts";
 
 interface Flags extends RunFlags {
   input?: string[];

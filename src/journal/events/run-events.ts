@@ -69,7 +69,6 @@ export const runEvents = [
         .describe("For an isolated run: the changed paths that `git commit --all` would have taken."),
       tree: snapshotSchema,
       branch: z.string().optional().describe("The branch that was checked out, or `HEAD` if none was."),
-      
     })
     .describe("Always the first event."),
   z

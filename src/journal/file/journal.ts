@@ -1,4 +1,13 @@
-import { appendFileSync, closeSync, existsSync, fdatasyncSync, ftruncateSync, mkdirSync, openSync, readdirSync } from "node:fs";
+import {
+  appendFileSync,
+  closeSync,
+  existsSync,
+  fdatasyncSync,
+  ftruncateSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+} from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { type Logger, pino } from "pino";
 import { flushSync } from "../../paths/flush.ts";

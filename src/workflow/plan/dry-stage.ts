@@ -2,7 +2,18 @@
 import { isFile } from "../../job/context-files.ts";
 import { failed, outcome, type Outcome } from "../../journal/events/outcome.ts";
 import type { GroupPhase } from "../model.ts";
-import type { Failure, Gathered, Item, LeafPhase, Rehearsal, Site, Stage, Step, Undecided, Visit } from "../run/stage.ts";
+import type {
+  Failure,
+  Gathered,
+  Item,
+  LeafPhase,
+  Rehearsal,
+  Site,
+  Stage,
+  Step,
+  Undecided,
+  Visit,
+} from "../run/stage.ts";
 import { Unknown } from "../values/value.ts";
 import { planJob, type Surroundings } from "./job.ts";
 import type { PlannedPhase } from "./plan.ts";

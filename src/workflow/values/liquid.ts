@@ -1,5 +1,15 @@
 // Liquid, set up so that it reads our values and nothing else.
-import { Context, defaultOperators, type Emitter, filters, IfTag, Liquid, type Template, toValue, UnlessTag } from "liquidjs";
+import {
+  Context,
+  defaultOperators,
+  type Emitter,
+  filters,
+  IfTag,
+  Liquid,
+  type Template,
+  toValue,
+  UnlessTag,
+} from "liquidjs";
 import { Deferred, holds, isMap, memberOf, type Names, Namespace, settle, textOf, Unknown } from "./value.ts";
 
 export const MAX_TEXT_LENGTH = 32_000_000;

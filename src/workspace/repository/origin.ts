@@ -1,11 +1,13 @@
 // How the user's repository stood when a run began.
 import type { Snapshot, Workspace } from "../workspace.ts";
+import { currentBranch } from "./head.ts";
 import { Staging } from "./staging.ts";
 import { trackedChanges } from "./uncommitted.ts";
 
 export interface Origin {
   inRepository: boolean;
   head?: string | null;
+  branch?: string | undefined;
   uncommitted?: string[];
 }
 
@@ -13,7 +15,11 @@ export interface Origin {
 export async function readOrigin(workspace: Workspace, tree: Snapshot, isolate: boolean): Promise<Origin> {
   const { repository } = workspace.place;
   if (!repository) return { inRepository: false };
-  const origin = { inRepository: true, head: await repository.head(), branch: await currentBranch(workspace) };
+  const origin = {
+    inRepository: true,
+    head: await repository.head(),
+    branch: await currentBranch(workspace),
+  };
   return isolate ? { ...origin, uncommitted: await trackedChanges(workspace, repository, tree) } : origin;
 }
 
