@@ -16,7 +16,7 @@ const LAYERS = [
 const PARTS = {
   runtime: [".", "library", "chat", "setup", "records", "run", "plan", "config"],
   journal: ["words", "folds", "file", "events"],
-  workspace: ["forks", "remote", "repository", ".", "scan", "store"],
+  workspace: ["copies", "remote", "repository", ".", "scan", "store"],
 };
 
 const forbid = (files, patterns) => ({

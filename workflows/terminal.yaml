@@ -6,6 +6,7 @@ inputs:
   check: { type: command, description: A command that must pass when the task is done, default: null }
   reviewer: { description: The executor that verifies, default: null }
 defaults:
+  inPlace: true
   allow: "*"
   timeout: "{{ inputs.time }}"
   evidence: { facts: 0 }

@@ -1,12 +1,15 @@
 import type { WorkerEvent } from "../journal/events/worker-events.ts";
 import type { Variables } from "../process/environment.ts";
+import type { LaunchOptions } from "../process/launch-options.ts";
 import type { AgentHistory, AgentJournal } from "./history.ts";
 
 /** One turn, as the built-in tools and middleware need to know it. */
 export interface Assignment {
   key: string;
-  /** The folder that it works in, which may be a fork. */
+  /** The folder that it works in. */
   cwd: string;
+  /** How commands are started there, if it is a copy. */
+  copy?: { commands: Pick<LaunchOptions, "env" | "sandbox"> } | undefined;
   /** The user's own checkout, where memory is kept. */
   workspace: string;
   owner: string;

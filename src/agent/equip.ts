@@ -1,5 +1,5 @@
 // Chooses a turn's tools, and writes the system prompt that goes with them.
-import { openSandbox } from "../process/sandbox.ts";
+import { openSandbox } from "../process/sandbox-runtime.ts";
 import type { Assignment } from "./assignment.ts";
 import { TurnFailure } from "./failure.ts";
 import { recallTool, rememberTool, savedNoteNames } from "./knowledge/memory.ts";

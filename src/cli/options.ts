@@ -44,6 +44,7 @@ export function withWorkOptions(command: Command): Command {
     .addOption(workspaceOption())
     .option("--executor <name>", "who does every job: claude, codex, agent or a configured name")
     .option("--model <id>", "the model for every job")
+    .option("--in-place", "work in your own files, and not in a copy")
     .addOption(
       new Option("--verify <mode>", "how facts are checked").choices(["strict", "relocate", "warn", "off"]),
     )
@@ -63,14 +64,15 @@ export function withRemoteOptions(command: Command): Command {
 export const withFleetOptions = (command: Command): Command =>
   withRemoteOptions(command).option("--no-temporal", "run the jobs here, whatever is configured");
 
-export const overridesOf = ({ executor, model, verify, yes, temporal, gitRemote }: RunFlags): Overrides => ({
+export const overridesOf = ({
   executor,
   model,
   verify,
   yes,
+  inPlace,
   temporal,
   gitRemote,
-});
+}: RunFlags): Overrides => ({ inPlace, executor, model, verify, yes, temporal, gitRemote });
 
 /** A command's flags, whether they came before its name or after. */
 export const flagsOf = <Flags extends object>(command: Command): Flags => command.optsWithGlobals() as Flags;

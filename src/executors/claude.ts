@@ -10,12 +10,14 @@ import { type ExecutorSettings, LOGIN_CHECK_MS } from "./settings.ts";
 /** Claude Code, as `claude -p`. */
 export function claudeExecutor(settings: ExecutorSettings = {}): Executor {
   return {
+    tiedToFolder: true,
     unavailable: (request) => unavailable(settings, request.cwd, request.settings?.claude),
     canWrite: ({ write, commands }) => write.length > 0 || commands.length > 0,
     describe: (turn) => claudeLaunch(turn, settings, turn.followUp?.conversation).command,
     run: (turn) =>
       converse("claude", turn, (prompt, resume, emit) => ({
         ...claudeLaunch(turn, settings, resume),
+        sandbox: turn.copy?.worker.sandbox,
         // claude would take a leading `/name` for one of its own commands.
         stdin: /^\s*\//.test(prompt) ? `Task:\n${prompt}` : prompt,
         reader: claudeReader(turn.cwd, resume, emit),

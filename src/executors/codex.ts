@@ -13,6 +13,7 @@ const WIDENING = /sandbox|permissions|^-s|^--(add-dir|yolo|approve-for-me)/;
 export function codexExecutor(settings: ExecutorSettings = {}): Executor {
   let account: Account | undefined;
   return {
+    tiedToFolder: true,
     unpriced: () => true,
     unavailable: async ({ cwd }) => (account = await readAccount(settings, cwd)).refusal,
     canWrite: ({ write }) => write.length > 0 || (settings.args ?? []).some((arg) => WIDENING.test(arg)),

@@ -2,6 +2,7 @@ import type { NoAnswer, Reply, Turn } from "../job/executor.ts";
 import type { ResumeToken } from "../journal/events/worker-events.ts";
 import type { Variables } from "../process/environment.ts";
 import { runProcess } from "../process/run.ts";
+import type { SandboxPolicy } from "../process/sandbox.ts";
 import { tryParse } from "../text/try-parse.ts";
 import { ended, stalled } from "./failure.ts";
 import { watchSilence } from "./silence.ts";
@@ -24,6 +25,8 @@ export interface EventReader {
 interface Exchange {
   command: string[];
   env: Variables;
+  /** Absent for a CLI that has a sandbox of its own. */
+  sandbox?: SandboxPolicy | undefined;
   stdin: string;
   reader: EventReader;
 }
@@ -84,6 +87,7 @@ async function exchange(name: string, turn: Turn, prepare: (emit: Turn["emit"]) 
   try {
     const exit = await runProcess({
       ...launch,
+      env: { ...turn.copy?.worker.env, ...launch.env },
       cwd: turn.cwd,
       owner: turn.owner,
       signal: silence.signal,

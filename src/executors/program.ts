@@ -32,7 +32,9 @@ async function runProgram(
     command,
     cwd: turn.cwd,
     owner: turn.owner,
+    sandbox: turn.copy?.worker.sandbox,
     env: {
+      ...turn.copy?.worker.env,
       HK_PHASE: turn.key,
       HK_ATTEMPT: String(turn.attempt),
       HK_MODEL: turn.model,

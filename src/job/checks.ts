@@ -5,6 +5,7 @@ import { excerpt, formatCommand, formatDuration } from "../text/format.ts";
 import { printable } from "../text/text.ts";
 import { maskByLine } from "../verify/secrets/mask.ts";
 import type { Snapshot } from "../workspace/workspace.ts";
+import { hindrance } from "./confinement.ts";
 
 /** A check with no timeout of its own is still bounded where no job's timeout covers it. */
 const LONGEST_CHECK_MS = 2 * 60 * 60_000;
@@ -24,17 +25,31 @@ export function describeExit(exit: Exit, timeoutMs?: number): string {
 const ranAndFailed = ({ code }: Exit): boolean =>
   code !== null && code !== 0 && (code < 126 || code > 128 + 64);
 
+export interface FailedCheck {
+  check: JobCheck;
+  exit: Exit;
+  fault: Fault;
+}
+
+export function runCheck(
+  { run, env, timeoutMs = LONGEST_CHECK_MS }: JobCheck,
+  launch: LaunchOptions,
+): Promise<Exit> {
+  return runProcess({ ...launch, command: run, env: { ...launch.env, ...env }, timeoutMs });
+}
+
 /** Runs every check, whatever the others did. If `signal` aborts, the result means nothing. */
 export async function runChecks(
   checks: readonly JobCheck[],
   launch: LaunchOptions,
   { tree, record }: { tree: Snapshot; record: (event: JobEvent) => void },
-): Promise<Fault[]> {
-  const faults: Fault[] = [];
-  for (const { run, env, expect, timeoutMs = LONGEST_CHECK_MS } of checks) {
-    const command = formatCommand(run);
+): Promise<FailedCheck[]> {
+  const failures: FailedCheck[] = [];
+  for (const check of checks) {
+    const { expect, timeoutMs = LONGEST_CHECK_MS } = check;
+    const command = formatCommand(check.run);
     record({ type: "check.started", command });
-    const exit = await runProcess({ ...launch, command: run, env, timeoutMs });
+    const exit = await runCheck(check, launch);
     if (exit.aborted) break;
 
     const ok = expect === "pass" ? exit.code === 0 : ranAndFailed(exit);
@@ -43,11 +58,17 @@ export async function runChecks(
     if (ok) continue;
 
     const wanted = expect === "pass" ? "It must pass." : "It must run and fail.";
-    faults.push({
-      reason: "checks",
-      message: `The check \`${command}\` ${describeExit(exit, timeoutMs)}. ${wanted}`,
-      detail: excerpt(maskByLine(printable(exit.output)).trim(), OUTPUT_FOR_WORKER),
+    const sentences = [
+      `The check \`${command}\` ${describeExit(exit, timeoutMs)}.`,
+      wanted,
+      hindrance(maskByLine(exit.output), launch),
+    ];
+    const detail = excerpt(maskByLine(printable(exit.output)).trim(), OUTPUT_FOR_WORKER);
+    failures.push({
+      check,
+      exit,
+      fault: { reason: "checks", message: sentences.filter(Boolean).join(" "), detail },
     });
   }
-  return faults;
+  return failures;
 }

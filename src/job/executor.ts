@@ -1,4 +1,5 @@
 import type { ResumeToken, WorkerEvent } from "../journal/events/worker-events.ts";
+import type { LaunchOptions } from "../process/launch-options.ts";
 
 /** What a job may do, for the worker's own permission system. The gate judges the result regardless. */
 export interface Permissions {
@@ -9,6 +10,17 @@ export interface Permissions {
   network: boolean;
 }
 
+/** How to start programs in a copy. A sandbox is absent where the system has none. */
+export interface TurnCopy {
+  /** The top of the user's own repository, and its place in the copy. */
+  original: string;
+  top: string;
+  /** For the worker's own program. */
+  worker: Pick<LaunchOptions, "env" | "sandbox">;
+  /** For a command that the harness runs for the worker. It is confined as a check is. */
+  commands: Pick<LaunchOptions, "env" | "sandbox">;
+}
+
 /** One exchange with a worker: the brief, or the failures to repair. */
 export interface Turn {
   /** The phase's key. */
@@ -16,6 +28,8 @@ export interface Turn {
   /** From 1. */
   attempt: number;
   cwd: string;
+  /** Set where `cwd` is a copy. */
+  copy?: TurnCopy | undefined;
   /** The run's id. It marks every process started for the turn, so that survivors can be found. */
   owner: string;
   /** All that a worker with no memory of the job needs. On a repair: the brief, its last answer and the failures. */
@@ -66,6 +80,10 @@ export type Reply = Answer | NoAnswer;
 
 /** One kind of worker. */
 export interface Executor {
+  /** Its conversations go on only in the folder where they began. */
+  tiedToFolder?: boolean | undefined;
+  /** A person watches it work in their own files, so its jobs get no copy. */
+  inPlace?: boolean | undefined;
   /** True if it is known beforehand to report no cost, so that a `usd` budget cannot hold it. */
   unpriced?: ((model: string | undefined) => boolean | Promise<boolean>) | undefined;
   /** Nothing when it can work; otherwise why not. Answers within seconds and costs nothing. */

@@ -1,3 +1,4 @@
+import type { Confinement } from "./confinement.ts";
 import type { GateContext, Job } from "./job.ts";
 import type { Progress } from "./progress.ts";
 
@@ -5,5 +6,6 @@ import type { Progress } from "./progress.ts";
 export interface Gate extends GateContext {
   job: Job;
   progress: Progress;
+  confinement: Confinement;
   deadline: { startedAt: number; endsAt: number };
 }

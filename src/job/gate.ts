@@ -1,34 +1,40 @@
 // The gate. Every job passes through `runJob`, whoever asked for it and wherever it runs.
-import { failed, type FailureReason, outcome, type Outcome } from "../journal/events/outcome.ts";
+import { failed } from "../journal/events/outcome.ts";
 import { count, formatList } from "../text/format.ts";
+import { restoreAdditions } from "../workspace/copies/turn.ts";
 import { adoptEdits } from "./baseline.ts";
 import { writeBrief } from "./brief.ts";
-import { resultOf } from "./claims.ts";
+import { confinementOf } from "./confinement.ts";
 import { readContextFiles } from "./context-files.ts";
 import type { NoAnswer } from "./executor.ts";
-import { applyChange, changedPaths, changeFiles } from "./files.ts";
+import { applyChange, changeFiles } from "./files.ts";
 import type { Gate } from "./gate-state.ts";
 import type { GateContext, Job, JobResult } from "./job.ts";
 import { judge } from "./judge.ts";
-import { advance, type Progress, progressAfter } from "./progress.ts";
+import { advance, mayRepair, type Progress, progressAfter } from "./progress.ts";
+import { relocateJob } from "./relocate.ts";
 import { startServer } from "./serve.ts";
-import { type Stop, stopOf, timeLimit, withDeadline } from "./stop.ts";
-import { undoStrays } from "./strays.ts";
+import { settle, type Verdict } from "./settle.ts";
+import { stopOf, timeLimit, withDeadline } from "./stop.ts";
 import { getAnswer } from "./turn.ts";
 
-type Verdict = { status: "accepted" } | { status: "failed"; reason: FailureReason; message: string } | Stop;
-
-export async function runJob(job: Job, context: GateContext): Promise<JobResult> {
+export async function runJob(given: Job, context: GateContext): Promise<JobResult> {
+  const job = context.copy ? relocateJob(given, context.copy.toCopy) : given;
   const progress = progressAfter(context.tree, context.history);
   const record: Gate["record"] = (event) => {
     context.record(event);
     advance(progress, event);
   };
+
+  // A turn of a conversation has no checks, and its worker is never confined.
+  const sandbox = job.chat ? { ...context.sandbox, enabled: false } : context.sandbox;
+  const confinement = await confinementOf({ ...context, sandbox }, job);
   const startedAt = Date.now();
   const gate: Gate = {
     ...context,
     job,
     progress,
+    confinement,
     record,
     deadline: { startedAt, endsAt: startedAt + job.timeoutMs },
   };
@@ -40,10 +46,11 @@ export async function runJob(job: Job, context: GateContext): Promise<JobResult>
   return settle(gate, verdict);
 }
 
-/** On a resume, the user's edits since join the baseline, and work that was rejected is put back. */
+/** On a resume, the user's edits since join the baseline, and work that was saved is put back. */
 async function open(gate: Gate): Promise<void> {
-  const { workspace, progress, record, tree } = gate;
+  const { job, workspace, copy, progress, record, tree } = gate;
   await adoptEdits(gate, tree);
+  if (copy && progress.turn) await restoreAdditions(copy, job.key);
   if (!progress.takenOut) return;
 
   const work = await applyChange(
@@ -56,7 +63,8 @@ async function open(gate: Gate): Promise<void> {
   if (work.conflicts.length > 0) {
     record({
       type: "notice",
-      text: `Kept your version of ${formatList(work.conflicts)}, where the rejected work conflicts with it.`,
+      code: "KEPT_YOURS",
+      text: `Kept your version of ${formatList(work.conflicts)}, where the job's saved work conflicts with it.`,
     });
   }
 }
@@ -65,7 +73,7 @@ async function serving(gate: Gate): Promise<Verdict> {
   const { job, workspace, progress, owner, signal } = gate;
   if (!job.serve) return attempts(gate);
 
-  const server = await startServer(job.serve, { cwd: workspace.root, owner, signal });
+  const server = await startServer(job.serve, { ...gate.confinement.checks, owner, signal });
   if ("error" in server) {
     return signal.aborted ? stopOf(signal) : { status: "failed", reason: "command", message: server.error };
   }
@@ -91,24 +99,24 @@ async function attempts(gate: Gate): Promise<Verdict> {
     if (verdict) return verdict;
     if (signal.aborted) return stopOf(signal);
 
-    if (progress.answer && !progress.verdict) await judge(gate, progress.answer);
-    else {
+    if (progress.answer && !progress.verdict) {
+      const message = await judge(gate, progress.answer);
+      if (message) return { status: "failed", reason: "command", message };
+    } else {
       const setback = await getAnswer(gate, brief, out);
       if (setback) return setback;
     }
   }
 }
 
-function finalVerdict(
-  { retries }: Job,
-  { verdict, answer, comment, forgiven }: Progress,
-): Verdict | undefined {
+function finalVerdict(job: Job, progress: Progress): Verdict | undefined {
+  const { verdict, answer, comment, forgiven } = progress;
   if (!verdict || comment !== undefined) return undefined;
   const { faults, attempt } = verdict;
   const blocked = faults.find(({ reason }) => reason === "blocked");
   const cause = blocked ?? faults[0];
   if (!cause) return { status: "accepted" };
-  if (attempt === forgiven || (!blocked && attempt - forgiven <= retries)) return undefined;
+  if (attempt === forgiven || (!blocked && mayRepair(job, progress, attempt))) return undefined;
 
   const others =
     faults.length > 1
@@ -116,37 +124,4 @@ function finalVerdict(
       : "";
   const denied = answer?.denied.length ? ` The worker was denied: ${formatList(answer.denied)}.` : "";
   return { status: "failed", reason: cause.reason, message: cause.message + others + denied };
-}
-
-async function settle(gate: Gate, verdict: Verdict): Promise<JobResult> {
-  const { job, workspace, progress } = gate;
-  // Work in scope stays, for a resume. Anything else could change the configuration that the resume reads.
-  if (verdict.status === "paused" || verdict.status === "interrupted") {
-    return { ...verdict, tree: await undoStrays(gate, "scope", job.scope, progress) };
-  }
-
-  const { before, answer, turn } = progress;
-  const common: Partial<Outcome> = {
-    ...(answer && resultOf(job, answer.answer, progress.verdict?.claims ?? [])),
-    attempts: turn?.attempt ?? 0,
-    executor: turn?.executor,
-    before,
-  };
-  const changed = (): Promise<string[]> => changedPaths(workspace, progress.baseline, progress.tree);
-  if (verdict.status === "accepted") {
-    return outcome("accepted", { ...common, changed: await changed(), after: progress.tree });
-  }
-
-  if (job.chat) await undoStrays(gate, "scope", job.scope, progress);
-  else if (progress.mayHaveWritten) {
-    await changeFiles(gate, "rejected", await workspace.rescan(before), before);
-  }
-  const kept = job.chat ? await changed() : [];
-  return failed(verdict.reason, verdict.message, {
-    ...common,
-    data: null,
-    verified: false,
-    changed: kept,
-    after: progress.tree,
-  });
 }

@@ -1,7 +1,9 @@
 import type { JobCheck, JobEvent, JobScope } from "../journal/events/job-events.ts";
 import type { Outcome } from "../journal/events/outcome.ts";
 import type { ResumeToken, WorkerEvent } from "../journal/events/worker-events.ts";
+import { Copy } from "../workspace/copies/copy.ts";
 import type { Snapshot, Workspace } from "../workspace/workspace.ts";
+import type { SandboxSettings } from "./confinement.ts";
 import type { Executor, NoAnswer, Turn } from "./executor.ts";
 import type { OutputType } from "./output-type.ts";
 import type { PastEvent } from "./progress.ts";
@@ -22,6 +24,8 @@ export interface Job {
   scope: JobScope;
   allow: string[];
   network: boolean;
+  /** It works in the user's own files, and not in a copy. */
+  inPlace?: boolean | undefined;
   checks: JobCheck[];
   evidence: {
     facts: number;
@@ -55,6 +59,8 @@ export interface Executors {
     name: string,
     request: Parameters<Executor["unavailable"]>[0],
   ): Promise<{ name: string; executor: Executor } | NoAnswer>;
+  /** Each executor that these names could come to mean, ready or not. */
+  candidates(names: readonly string[]): Executor[];
 }
 
 export interface Allowance {
@@ -77,6 +83,9 @@ export interface CheckoutGuard {
 /** What the gate works with. None of it needs the journal, so a job can run on another machine. */
 export interface GateContext {
   workspace: Workspace;
+  /** What `workspace` is, unless it is the user's own. */
+  copy?: Copy | undefined;
+  sandbox: SandboxSettings;
   /** The files now. */
   tree: Snapshot;
   /** The job's events from earlier processes. */

@@ -21,7 +21,7 @@ export interface Progress {
   usedTools: boolean;
   /** Whether any worker so far had the means to write. */
   mayHaveWritten: boolean;
-  conversation?: { executor: string; conversation: ResumeToken } | undefined;
+  conversation?: { executor: string; conversation: ResumeToken; cwd?: string | undefined } | undefined;
   answer?: Of<"attempt.answered"> | undefined;
   /** The verdict on `answer`. */
   verdict?: Of<"attempt.judged"> | undefined;
@@ -29,7 +29,13 @@ export interface Progress {
   comment?: string | undefined;
   /** Attempts that no longer count against `retries`. */
   forgiven: number;
-  /** Rejected work that was taken out of the files, and not yet put back. */
+  /** What the harness did to the files since the last turn began, for the worker to be told. */
+  notices: string[];
+  /** The attempt after which each path's uncommitted work was put back. */
+  wiped: Map<string, number>;
+  /** The checks whose failure has been found not to be the copy's doing. */
+  compared: Set<string>;
+  /** Rejected or unfinished work that was taken out of the files, and not yet put back. */
   takenOut?: { from: Snapshot; to: Snapshot } | undefined;
 }
 
@@ -43,6 +49,9 @@ function startProgress(tree: Snapshot): Progress {
     usedTools: false,
     mayHaveWritten: false,
     forgiven: 0,
+    notices: [],
+    wiped: new Map(),
+    compared: new Set(),
   };
 }
 
@@ -58,7 +67,7 @@ export function progressAfter(tree: Snapshot, events: readonly PastEvent[]): Pro
 export function advance(progress: Progress, event: PastEvent): void {
   const remember = (conversation: ResumeToken | undefined): void => {
     if (conversation && progress.turn) {
-      progress.conversation = { executor: progress.turn.executor, conversation };
+      progress.conversation = { executor: progress.turn.executor, conversation, cwd: progress.turn.cwd };
     }
   };
 
@@ -80,6 +89,7 @@ export function advance(progress: Progress, event: PastEvent): void {
     case "attempt.started":
       progress.turn = event;
       progress.cutShort = true;
+      progress.notices = [];
       progress.mayHaveWritten ||= event.canWrite;
       break;
     case "worker.started":
@@ -104,11 +114,24 @@ export function advance(progress: Progress, event: PastEvent): void {
       break;
     case "files.changing":
       progress.tree = event.to;
-      if (event.cause === "resumed") progress.takenOut = undefined;
-      if (event.cause === "rejected") {
+      if (event.cause === "wiped")
+        for (const path of event.paths) progress.wiped.set(path, progress.answer?.attempt ?? 0);
+      if (event.cause === "resumed") {
+        progress.takenOut = undefined;
+        // Work that passed and never landed now lies on other files.
+        if (progress.verdict?.faults.length === 0 && progress.comment === undefined)
+          progress.verdict = undefined;
+      }
+      if (event.cause === "rejected" || event.cause === "saved") {
         progress.takenOut = { from: event.from, to: event.to };
         progress.baseline = event.to;
       }
+      break;
+    case "notice":
+      if (event.code === "PUT_BACK" || event.code === "KEPT_YOURS") progress.notices.push(event.text);
+      break;
+    case "check.compared":
+      if (!event.blamesCopy) progress.compared.add(event.command);
       break;
     case "phase.stopped":
       progress.tree = event.tree;
@@ -122,3 +145,10 @@ export function advance(progress: Progress, event: PastEvent): void {
     default:
   }
 }
+
+/** Whether a worker whose `attempt` is not accepted gets another turn. */
+export const mayRepair = (
+  { retries }: { retries: number },
+  { forgiven }: Progress,
+  attempt: number,
+): boolean => attempt - forgiven <= retries;

@@ -27,7 +27,7 @@ function feedback(faults: readonly Fault[], denied: readonly string[]): string {
     .join("\n\n");
 }
 
-function news({ comment, verdict, answer, cutShort }: Progress): string {
+function news({ comment, verdict, answer, cutShort, notices }: Progress): string {
   const interruption = cutShort
     ? "An earlier turn at this job was cut short. Look at the files as they are now, and finish the job."
     : "";
@@ -35,7 +35,9 @@ function news({ comment, verdict, answer, cutShort }: Progress): string {
   if (comment !== undefined) {
     review = `A person reviewed your work and sent it back:\n\n${comment}\n\nDeal with that. ${ANSWER_AGAIN}`;
   } else if (verdict && verdict.faults.length > 0) review = feedback(verdict.faults, answer?.denied ?? []);
-  return [interruption, review].filter(Boolean).join("\n\n");
+  return [interruption, ...notices.map((text) => `The user was told: ${text}`), review]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 export function writePrompt(

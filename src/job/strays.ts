@@ -47,3 +47,13 @@ export async function undoGitChanges({ workspace, record }: Site, before: Guarde
   }
   return restored;
 }
+
+/** `tree`, without what it changes outside the job's scope. */
+export async function inScope(
+  { scope }: { scope: JobScope },
+  workspace: Workspace,
+  sent: Snapshot,
+  tree: Snapshot,
+): Promise<Snapshot> {
+  return workspace.overlay(tree, sent, await findStrays(workspace, scope, { baseline: sent, tree }));
+}

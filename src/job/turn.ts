@@ -1,9 +1,13 @@
-import { formatCommand } from "../text/format.ts";
+import { formatCommand, formatList } from "../text/format.ts";
 import { learnSecrets } from "../verify/secrets/env-files.ts";
 import { maskByLine } from "../verify/secrets/mask.ts";
+import { openTurn, type OpenTurn } from "../workspace/copies/turn.ts";
 import { readGuarded } from "../workspace/repository/guarded.ts";
+import { createScope } from "../workspace/scope.ts";
+import type { Snapshot } from "../workspace/workspace.ts";
 import { adoptEdits } from "./baseline.ts";
 import type { Executor, NoAnswer, Permissions, Turn } from "./executor.ts";
+import { changedPaths } from "./files.ts";
 import type { Gate } from "./gate-state.ts";
 import type { Job } from "./job.ts";
 import { writePrompt } from "./prompt.ts";
@@ -14,7 +18,7 @@ import { warnOfNoPrice } from "./unpriced.ts";
 /** Why a job got no answer, once every executor has been tried. */
 export type Setback = Stop | { status: "failed"; reason: "worker" | "auth" | "timeout"; message: string };
 
-const permissionsOf = (job: Job): Permissions => ({
+export const permissionsOf = (job: Job): Permissions => ({
   write: job.scope.write,
   commands: [...job.allow, ...job.checks.map(({ run }) => formatCommand(run))],
   network: job.network,
@@ -93,22 +97,29 @@ async function takeTurn(
   { name, executor, model }: { name: string; executor: Executor; model: string | undefined },
   brief: string,
 ): Promise<NoAnswer | undefined> {
-  const { job, progress, workspace, record, signal, owner, deadline } = gate;
-  await learnSecrets(workspace.root);
+  const { job, progress, workspace, copy, record, signal, owner, deadline } = gate;
+  const cwd = workspace.root;
+  await learnSecrets(cwd);
   const settings = turnSettings(job);
-  const words = writePrompt(job, brief, name, progress);
+  // A turn that names no folder was in the user's own.
+  const hasMoved =
+    executor.tiedToFolder && (progress.conversation?.cwd ?? copy?.owner.home.root ?? cwd) !== cwd;
+  const words = writePrompt(job, brief, name, hasMoved ? { ...progress, conversation: undefined } : progress);
   const attempt = (progress.answer?.attempt ?? 0) + 1;
   const maxUsd = gate.allowance.usdLeft();
   if (maxUsd !== undefined && (await executor.unpriced?.(model))) warnOfNoPrice(gate, name);
 
   // An MCP server is a program of its own, and can write whatever the worker's permissions are.
   const canWrite = (job.mcp.length > 0 || executor.canWrite(settings.permissions)) && (await mayJudge(gate));
-  const git = canWrite ? await readGuarded(workspace) : undefined;
+  // A copy's hooks and configuration are its own, and stay behind.
+  const git = canWrite && !copy ? await readGuarded(workspace) : undefined;
+  const inCopy = canWrite && copy ? openTurn(copy, job.key, progress.before) : undefined;
   record({
     type: "attempt.started",
     attempt,
     executor: name,
     model,
+    cwd,
     canWrite,
     git,
     prompt: (words.followUp ?? words).prompt,
@@ -121,7 +132,8 @@ async function takeTurn(
     attempt,
     model,
     maxUsd,
-    cwd: workspace.root,
+    cwd,
+    copy: gate.confinement.turn,
     owner,
     deadline,
     signal,
@@ -136,6 +148,7 @@ async function takeTurn(
 
   const strayedInGit = git ? await undoGitChanges(gate, git) : [];
   const tree = await workspace.rescan(progress.before);
+  if (inCopy) await reviewIgnored(gate, inCopy, tree);
   const { conversation } = reply;
   if (reply.ok) {
     const strayed = canWrite
@@ -150,14 +163,27 @@ async function takeTurn(
       strayed: [...strayed, ...strayedInGit],
       tree,
     });
-    return undefined;
+  } else {
+    const stop = signal.aborted ? stopOf(signal) : reply;
+    const why =
+      "reason" in stop
+        ? { reason: stop.reason, message: stop.message }
+        : { reason: "interrupted" as const, message: "Interrupted." };
+    record({ type: "attempt.stopped", attempt, ...why, conversation, tree });
   }
+  inCopy?.close();
+  return reply.ok ? undefined : reply;
+}
 
-  const stop = signal.aborted ? stopOf(signal) : reply;
-  const why =
-    "reason" in stop
-      ? { reason: stop.reason, message: stop.message }
-      : { reason: "interrupted" as const, message: "Interrupted." };
-  record({ type: "attempt.stopped", attempt, ...why, conversation, tree });
-  return reply;
+async function reviewIgnored(
+  { job, workspace, progress, record, signal }: Gate,
+  turn: OpenTurn,
+  tree: Snapshot,
+): Promise<void> {
+  const changed = await changedPaths(workspace, progress.baseline, tree);
+  const scope = createScope(job.scope.write, job.scope);
+  const undone = await turn.review({ tree, changed, scope, signal });
+  if (undone.length === 0) return;
+  const text = `The worker changed or removed ignored files that the checks must find as you have them. They are put back in its copy: ${formatList(undone)}.`;
+  record({ type: "notice", code: "PUT_BACK", text });
 }

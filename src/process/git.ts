@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { childEnvironment, type Variables } from "./environment.ts";
 import type { LaunchOptions } from "./launch-options.ts";
 
-export interface GitOptions extends Partial<Omit<LaunchOptions, "owner">> {
+export interface GitOptions extends Partial<Omit<LaunchOptions, "owner" | "sandbox">> {
   input?: string | Buffer;
   /** Exit codes besides 0 that are an answer and not a failure. */
   accept?: readonly number[];

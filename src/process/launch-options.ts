@@ -1,4 +1,5 @@
 import type { Variables } from "./environment.ts";
+import type { SandboxPolicy } from "./sandbox.ts";
 
 /** Where a program runs, and what bounds it. */
 export interface LaunchOptions {
@@ -7,6 +8,8 @@ export interface LaunchOptions {
   env?: Variables | undefined;
   /** The run's id, by which `stopOwned` finds survivors. */
   owner?: string | undefined;
+  /** Only where `whyNoSandbox` has found nothing wrong. */
+  sandbox?: SandboxPolicy | undefined;
   timeoutMs?: number | undefined;
   signal?: AbortSignal | undefined;
 }

@@ -3,6 +3,7 @@ import { execa } from "execa";
 import { childEnvironment, newMark } from "./environment.ts";
 import type { LaunchOptions } from "./launch-options.ts";
 import { BoundedText, lineSplitter } from "./output.ts";
+import { confined } from "./sandbox.ts";
 import { processTable } from "./table.ts";
 import { startTimer } from "./timer.ts";
 import { killOnExit, stopTree } from "./tree.ts";
@@ -51,8 +52,8 @@ const SILENT_EXIT: Exit = {
 /** Runs a program to its end. When this settles, the program and everything that it started are gone. */
 export async function runProcess(launch: Launch): Promise<Exit> {
   if (launch.signal?.aborted) return { ...SILENT_EXIT, aborted: true };
-  const [program = "", ...args] =
-    typeof launch.command === "string" ? ["/bin/sh", "-c", launch.command] : launch.command;
+  const words = typeof launch.command === "string" ? ["/bin/sh", "-c", launch.command] : launch.command;
+  const [program = "", ...args] = launch.sandbox ? confined(words, launch.sandbox) : words;
   const mark = newMark(launch.owner);
   const strangers = processTable.present();
 

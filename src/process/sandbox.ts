@@ -1,65 +1,96 @@
-// Confines shell commands with @anthropic-ai/sandbox-runtime, an optional peer.
-import { mkdtempSync, rmSync } from "node:fs";
-import { createRequire } from "node:module";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import type { LaunchOptions } from "./launch-options.ts";
-import { type Exit, runProcess } from "./run.ts";
+// Confines a program with what the system has: bubblewrap on Linux, Seatbelt on macOS.
+import { execFile } from "node:child_process";
+import { existsSync, realpathSync } from "node:fs";
+import { promisify } from "node:util";
 
-const PACKAGE = "@anthropic-ai/sandbox-runtime";
-
-/** The part of the package that we call. Never initialised, it starts no proxy, so a closed network is fully closed. */
-interface Manager {
-  checkDependencies(): { errors: string[] };
-  wrapWithSandbox(command: string, shell: string, config: object): Promise<string>;
-  cleanupAfterCommand(): void;
-}
-
-/** What a command may do. It may read everything, and write to a temporary folder of its own. */
+/** What a program may do. It may read everything. Where one path lies in another, the inner one decides. */
 export interface SandboxPolicy {
-  /** Paths that exist. */
+  /** `/` is everything. */
   writable: string[];
-  /** Paths inside those that stay read-only. */
   readOnly: string[];
   network: boolean;
 }
 
-export type Sandbox = (command: string, policy: SandboxPolicy, launch: LaunchOptions) => Promise<Exit>;
-
-/** Gives the reason instead, if there can be no sandbox. */
-export async function openSandbox(): Promise<Sandbox | { error: string }> {
-  let entry;
-  try {
-    entry = createRequire(import.meta.url).resolve(PACKAGE);
-  } catch {
-    return { error: `agent.sandbox needs ${PACKAGE}. Install it beside harness-kit.` };
-  }
-  const { SandboxManager: manager } = (await import(pathToFileURL(entry).href)) as {
-    SandboxManager: Manager;
-  };
-  const { errors } = manager.checkDependencies();
-  if (errors.length > 0) return { error: `The sandbox cannot start: ${errors.join("; ")}.` };
-
-  return async (command, { writable, readOnly, network }, launch) => {
-    const scratch = mkdtempSync(join(tmpdir(), "hk-sandbox-"));
-    try {
-      const config = {
-        filesystem: { denyRead: [], allowWrite: [scratch, ...writable], denyWrite: readOnly },
-        network: network ? undefined : { allowedDomains: [], deniedDomains: [] },
-      };
-      // The command travels in a variable, so that no layer of quoting can change it.
-      const wrapped = await manager.wrapWithSandbox(
-        'TMPDIR="$HK_SCRATCH" bash -c "$HK_COMMAND"',
-        "bash",
-        config,
-      );
-      const env = { ...launch.env, HK_SCRATCH: scratch, HK_COMMAND: command };
-      return await runProcess({ ...launch, command: wrapped, env }).finally(() =>
-        manager.cleanupAfterCommand(),
-      );
-    } finally {
-      rmSync(scratch, { recursive: true, force: true });
-    }
-  };
+interface Rule {
+  path: string;
+  writable: boolean;
 }
+
+/** Outermost first, since in both sandboxes a later rule wins. A path that does not exist gets no rule. */
+function rulesOf({ writable, readOnly }: SandboxPolicy): Rule[] {
+  const rules = (paths: string[], isWritable: boolean): Rule[] =>
+    paths.filter(existsSync).map((path) => ({ path: realpathSync(path), writable: isWritable }));
+  return [...rules(["/", ...readOnly], false), ...rules(writable, true)].toSorted(
+    (a, b) => a.path.length - b.path.length,
+  );
+}
+
+/**
+ * The program keeps its process ids, so that it is found and stopped like any other. A user namespace is what
+ * keeps it out of other processes' `/proc/PID/root` and `environ`.
+ */
+function bubblewrap(policy: SandboxPolicy): string[] {
+  return [
+    "bwrap",
+    "--unshare-user",
+    ...(policy.network ? [] : ["--unshare-net"]),
+    ...["--cap-drop", "ALL"],
+    ...rulesOf(policy).flatMap(({ path, writable }) => [writable ? "--bind" : "--ro-bind", path, path]),
+    ...["--dev-bind", "/dev", "/dev"],
+    // A sandbox of the program's own has to write its user map there.
+    ...["--bind", "/proc", "/proc"],
+    "--",
+  ];
+}
+
+/** Paths go in as parameters, so that none is read as a part of the profile. */
+function seatbelt(policy: SandboxPolicy): string[] {
+  const rules = [...rulesOf(policy), { path: "/dev", writable: true }];
+  const loopbackOnly = [
+    '(deny network-outbound (remote ip "*:*"))',
+    '(allow network-outbound (remote ip "localhost:*"))',
+  ];
+  const profile = [
+    "(version 1)",
+    "(allow default)",
+    ...rules.map(
+      ({ writable }, at) => `(${writable ? "allow" : "deny"} file-write* (subpath (param "P${at}")))`,
+    ),
+    ...(policy.network ? [] : loopbackOnly),
+  ];
+  return [
+    "/usr/bin/sandbox-exec",
+    ...rules.flatMap(({ path }, at) => ["-D", `P${at}=${path}`]),
+    "-p",
+    profile.join("\n"),
+  ];
+}
+
+/** The command that runs `command` under the policy. */
+export function confined(command: readonly string[], policy: SandboxPolicy): string[] {
+  const sandbox = process.platform === "darwin" ? seatbelt(policy) : bubblewrap(policy);
+  // By itself a sandbox exits with 1 for a missing program, which would pass for a test that ran and failed.
+  return [...sandbox, "/bin/sh", "-c", 'exec "$@"', "sh", ...command];
+}
+
+let trial: Promise<string | undefined> | undefined;
+
+/** Nothing if the sandbox works here. It is tried, because one that is installed may still be forbidden to start. */
+export function whyNoSandbox(): Promise<string | undefined> {
+  const [program = "", ...args] = confined(["true"], { writable: [], readOnly: [], network: true });
+  return (trial ??= promisify(execFile)(program, args, { timeout: 30_000 }).then(
+    () => undefined,
+    (error: NodeJS.ErrnoException & { stderr?: string }) =>
+      error.code === "ENOENT"
+        ? `${program} is not installed.`
+        : error.stderr?.trim() || `${program} does not start.`,
+  ));
+}
+
+const REFUSAL =
+  process.platform === "darwin"
+    ? /^.*(Operation not permitted|EPERM).*$/im
+    : /^.*(Read-only file system|EROFS).*$/im;
+
+/** The first line in which a confined program says that a write was refused. */
+export const refusedWrite = (output: string): string | undefined => REFUSAL.exec(output)?.[0].trim();

@@ -12,7 +12,12 @@ export function resultText({ phases }: RunSummary): string {
   const last = phases.findLast(
     ({ status, attempts, key }) => status === "accepted" && attempts > 0 && !key.includes("@"),
   );
-  const text = printable(last?.output ?? "").trimEnd();
+  const discarded = phases.flatMap((phase) => phase.discarded ?? []);
+  const first =
+    discarded.length > 0
+      ? `This removed uncommitted work in ${discarded.join(", ")}. \`harness-agent undo\` brings it back.\n\n`
+      : "";
+  const text = printable(first + (last?.output ?? "")).trimEnd();
   return text && `${text}\n`;
 }
 

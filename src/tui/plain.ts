@@ -5,8 +5,7 @@ import { type Line, linesOf } from "../journal/words/lines.ts";
 import { printable } from "../text/text.ts";
 import { type Paint, paintFor } from "./paint.ts";
 
-const WRITING =
-  "Until this run ends, edits in this folder count as the worker's. Use --isolate to keep working.";
+const WRITING = "This job works in place. Until it ends, edits in this folder count as the worker's.";
 
 export const indent = (text: string, prefix: string): string => text.replace(/^(?=.)/gm, prefix);
 
@@ -63,6 +62,7 @@ export function plainProgress(
       kind !== "conversation" &&
       !isolate &&
       !ledger.phases.get(event.key)?.away &&
+      !ledger.phases.get(event.key)?.inCopy &&
       !ledger.phases.get(event.key)?.lane
     ) {
       warned = true;

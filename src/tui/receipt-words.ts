@@ -100,6 +100,7 @@ export function itemsOf(phase: PhaseReceipt, quote: Quote): Item[] {
   if (command !== undefined && exitCode !== undefined) {
     items.push(checkItem({ command, exitCode, expect: "pass", ok: exitCode === 0, tree: before }, quote));
   }
+  if (phase.confined === false) items.push({ tone: "plain", text: "Not confined: it ran with no sandbox." });
   if (message) items.push({ tone: status === "failed" ? "bad" : "plain", text: quote(message) });
   if (changed.length > 0) items.push({ tone: "plain", text: `Changed ${changed.map(quote).join(", ")}` });
   for (const { decision, by, at, text } of approvals) {

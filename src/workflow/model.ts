@@ -65,6 +65,7 @@ export interface JobPhase extends Common {
   write: Template[];
   allow: string[];
   network: boolean;
+  inPlace?: boolean | undefined;
   checks: {
     run: CommandSource;
     env: Record<string, Template>;

@@ -41,6 +41,8 @@ export class Workspace {
   /** Whatever reads or writes the working files takes its turn. */
   readonly #inTurn = pLimit(1);
   #scanner: Scanner;
+  /** The disk, as this process last saw it. */
+  lastScanned: Snapshot | undefined;
 
   constructor(store: Store, place: Checkout) {
     this.root = place.root;
@@ -86,7 +88,7 @@ export class Workspace {
     return this.#inTurn(async () => {
       const { tree, watch } = await this.#scanner.scan(undefined, this.firstWatch);
       this.#log.write(tree, watch);
-      return tree;
+      return (this.lastScanned = tree);
     });
   }
 
@@ -95,8 +97,14 @@ export class Workspace {
     return this.#inTurn(async () => {
       const { tree, watch } = await this.#scanner.scan(this.#log.read(since), this.firstWatch);
       if (!this.#log.read(tree)) this.#log.write(tree, watch);
-      return tree;
+      return (this.lastScanned = tree);
     });
+  }
+
+  /** Has `rescan(snapshot)` go by the rules under which `other` was taken. */
+  watchAs(snapshot: Snapshot, other: Snapshot): void {
+    const watch = this.#log.read(other);
+    if (watch) this.#log.write(snapshot, watch);
   }
 
   watchOf(snapshot: Snapshot): Watch | undefined {
@@ -165,7 +173,8 @@ export class Workspace {
    */
   checkout(from: Snapshot, to: Snapshot, onDisplace?: OnDisplace): Promise<string[]> {
     const { store, root, place } = this;
-    const rescan = async (): Promise<Snapshot> => (await this.#scanner.scan(this.#log.read(from))).tree;
+    const rescan = async (): Promise<Snapshot> =>
+      (await this.#scanner.scan(this.#log.read(from), this.firstWatch)).tree;
     return this.#inTurn(async () => {
       if (!place.isFork) return checkOut(store, root, { from, to }, { rescan, onDisplace });
       await overwrite(store, root, from, to);

@@ -9,7 +9,7 @@ describe("a worker's word is checked again", { tags: ["peers", "temporal"] }, ()
 
   async function acceptBlindly(
     { bare, taskQueue, refs },
-    { write, facts, data = null, checks = [], absent = [], also = [] },
+    { write, facts, data = {}, checks = [], absent = [], also = [] },
   ) {
     await eventually(() => expect(refs()).toHaveLength(1));
     const [request] = refs();

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import * as z from "zod";
 import { runProcess } from "../../process/run.ts";
-import type { Sandbox } from "../../process/sandbox.ts";
+import type { Sandbox } from "../../process/sandbox-runtime.ts";
 import { printable } from "../../text/text.ts";
 import type { Assignment } from "../assignment.ts";
 import { defineTool, type Tool } from "../tool.ts";
@@ -19,7 +19,7 @@ interface ShellOptions {
 }
 
 export function shellTool(assignment: Assignment, { approve, sandbox }: ShellOptions): Tool {
-  const { owner, permissions, withoutKeys } = assignment;
+  const { owner, permissions, withoutKeys, copy } = assignment;
   const allowed = permissions.commands.map((command) => `\`${command}\``).join(", ") || "none";
   const rule = permissions.commands.includes("*")
     ? ""
@@ -54,13 +54,13 @@ export function shellTool(assignment: Assignment, { approve, sandbox }: ShellOpt
       const launch = {
         cwd: resolve(assignment.cwd, cwd),
         owner,
-        env: withoutKeys,
+        env: { ...copy?.commands.env, ...withoutKeys },
         timeoutMs: timeoutSeconds * 1000,
         signal,
       };
       const exit = await (sandbox
         ? sandbox(command, sandboxPolicy(assignment), launch)
-        : runProcess({ ...launch, command: ["bash", "-c", command] }));
+        : runProcess({ ...launch, sandbox: copy?.commands.sandbox, command: ["bash", "-c", command] }));
 
       const output = printable(exit.output).trimEnd();
       if (exit.code === 0) return output;

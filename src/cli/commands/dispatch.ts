@@ -30,7 +30,7 @@ export function dispatchCommand(program: Command): void {
     .option("--allow <prefix>", "a command that it may run itself", collect)
     .option("--retries <n>", "repair turns after a rejection (default: 2)", wholeNumber(0, 20))
     .addOption(dryRunOption())
-    .option("--isolate", "work in a fork, and leave the result on a new branch");
+    .option("--isolate", "work in a copy, and leave the result on a new branch");
 
   withFleetOptions(withRunOptions(command)).action(async (prompt: string) => {
     const flags = flagsOf<Flags>(command);

@@ -21,7 +21,7 @@ function age(text: string): number {
 export function pruneCommand(program: Command): void {
   const command = program
     .command("prune")
-    .description("delete the workspace's old runs, with their snapshots")
+    .description("delete the workspace's old runs with their snapshots, and its idle copies")
     .option("--older-than <age>", "how long ago a run must have ended (default: 30d)", age)
     .option("--unfinished", "also runs that are paused or interrupted")
     .option("--all", "those of every workspace")

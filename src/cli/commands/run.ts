@@ -28,7 +28,7 @@ export function runCommand(program: Command): void {
     .option("-i, --input <name=value>", "set an input", collect)
     .addOption(dryRunOption())
     .option("--stubs <file>", "results for the dry run to assume, by phase")
-    .option("--isolate", "work in a fork, and leave the result on a new branch")
+    .option("--isolate", "work in a copy, and leave the result on a new branch")
     .option("--yes", "approve every humanConfirm pause");
 
   withFleetOptions(withRunOptions(command)).action(async (workflow: string, task: string | undefined) => {

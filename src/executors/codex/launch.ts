@@ -6,6 +6,7 @@ import { MARKS_VARIABLE, type Variables } from "../../process/environment.ts";
 import { quoted } from "../../text/quote.ts";
 import { collectSecrets, type Secrets } from "../secrets.ts";
 import { type ExecutorSettings, serversOf } from "../settings.ts";
+import { trustInCopy } from "./config.ts";
 import { sandboxProfile } from "./sandbox.ts";
 
 const READING = "Read files with `nl -ba FILE`, so that the line numbers you cite are exact.";
@@ -50,6 +51,7 @@ export function codexLaunch(
   const { permissions } = turn;
   const secrets = collectSecrets();
   const instructions = [turn.system, READING, permissions.commands.length > 0 && SANDBOXED].filter(Boolean);
+  const trust = turn.copy && !settings.hermetic ? trustInCopy(turn.copy) : {};
   const args = [
     "exec",
     "--json",
@@ -57,6 +59,7 @@ export function codexLaunch(
     // As a setting, which a codex that lacks the feature ignores; `--disable` would be an error there.
     ...setting("features.unbounded_connection_retries", false),
     ...setting("approval_policy", "never"),
+    ...(Object.keys(trust).length > 0 ? setting("projects", trust) : []),
     ...setting("default_permissions", "harness-kit"),
     ...setting("permissions.harness-kit", sandboxProfile(permissions, turn.cwd)),
     ...(permissions.network ? [] : setting("web_search", "disabled")),

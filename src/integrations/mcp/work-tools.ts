@@ -14,7 +14,7 @@ import { withProgress } from "./progress.ts";
 import { document, runDocument } from "./replies.ts";
 import { describeChecks, type Terms, vetChecks } from "./terms.ts";
 
-const isolate = z.boolean().optional().describe("Work in a fork, and leave the result on a new branch.");
+const isolate = z.boolean().optional().describe("Work in a copy, and leave the result on a new branch.");
 
 async function run(
   plan: Plan,
@@ -22,8 +22,8 @@ async function run(
   asked: { executor?: string | undefined; isolate?: boolean | undefined },
   context: ServerContext,
 ): Promise<CallToolResult> {
-  const { model, verify, executor = asked.executor } = overrides;
-  const options = { overrides: { executor, model, verify }, budget, isolate: asked.isolate };
+  const { model, verify, inPlace, executor = asked.executor } = overrides;
+  const options = { overrides: { executor, model, verify, inPlace }, budget, isolate: asked.isolate };
   const result = await withProgress(context, (host) => startRun(plan, options, host));
   return document(runDocument(result), result.status === "failed");
 }
@@ -47,7 +47,7 @@ export function addDispatch(server: McpServer, terms: Terms): void {
     isolate,
   });
   const description =
-    "Hands one self-contained job to another coding agent. Its answer is accepted only if its quotes match the files, its changes are in scope and the checks pass; otherwise its work is undone. It can take minutes. Do not edit files meanwhile.";
+    "Hands one self-contained job to another coding agent. Its answer is accepted only if its quotes match the files, its changes are in scope and the checks pass; only then do the files change. It can take minutes.";
 
   server.registerTool("dispatch", { description, inputSchema }, (input, context) => {
     const { prompt, write, checks = [], retries } = input;

@@ -66,6 +66,7 @@ export function piExecutor(pi: Pi, context: CommandContext, seat: Seat): Executo
   }
 
   return {
+    inPlace: true,
     unavailable() {
       const { model, modelRegistry } = context;
       const ready = model !== undefined && modelRegistry.hasConfiguredAuth(model);

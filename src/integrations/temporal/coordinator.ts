@@ -2,8 +2,9 @@
 import { randomBytes } from "node:crypto";
 import * as z from "zod";
 import manifest from "../../../package.json" with { type: "json" };
-import { bringBack, endedAt, recall } from "../../job/away/bring-back.ts";
-import { type AwayContext, relay, tripOf, withoutGit } from "../../job/away/trip.ts";
+import { endedAt, recall } from "../../job/away/come-home.ts";
+import { bringBack, relay, withoutGit } from "../../job/away/relay.ts";
+import { type AwayContext, tripOf } from "../../job/away/trip.ts";
 import type { Job, JobResult } from "../../job/job.ts";
 import { stopOf } from "../../job/stop.ts";
 import { failed } from "../../journal/events/outcome.ts";
@@ -40,7 +41,7 @@ export class Coordinator implements RemoteRun {
     const signal = AbortSignal.any([context.signal, context.allowance.signal]);
     let { tree } = context;
     const trip = tripOf(context.history);
-    if (trip) {
+    if (trip?.sent.type === "job.sent") {
       if ((await this.#queue.standing(trip.sent.id)).state !== "lost") {
         return this.#await(trip.sent.id, job, context, signal);
       }

@@ -1,7 +1,8 @@
-// One job on a worker: the ordinary gate, in a fresh fork.
+// One job on a worker: the ordinary gate, in a copy.
 import { mkdirSync, rmSync } from "node:fs";
 import { agentExecutor } from "../../executors/agent.ts";
-import { endOfTurn, withoutGit } from "../../job/away/trip.ts";
+import { withoutGit } from "../../job/away/relay.ts";
+import { endOfTurn } from "../../job/away/trip.ts";
 import { runJob } from "../../job/gate.ts";
 import type { Job, JobResult } from "../../job/job.ts";
 import { conformData } from "../../job/output-type.ts";
@@ -9,9 +10,11 @@ import type { Reported } from "../../journal/events/away-events.ts";
 import type { Outcome, StoredFact } from "../../journal/events/outcome.ts";
 import { withBrowser } from "../../runtime/config/browser.ts";
 import type { Config } from "../../runtime/config/config.ts";
+import { sandboxSettings } from "../../runtime/config/sandbox.ts";
 import { createExecutors, createRoster } from "../../runtime/plan/executors.ts";
 import { addSecrets } from "../../verify/secrets/mask.ts";
-import { openForks } from "../../workspace/forks/forks.ts";
+import { Copies } from "../../workspace/copies/copies.ts";
+import { CopyError } from "../../workspace/copies/setup.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { allowanceOf } from "./allowance.ts";
 import { foldersOf, relocate } from "./folders.ts";
@@ -66,30 +69,22 @@ export async function work(
   endOfTurn(log, tree, "Its worker was lost during this turn.").forEach(record);
   record({ type: "job.taken", worker: bench.name });
 
-  const forks = await openForks(workspace, {
-    ...config.fork,
-    run: owner,
-    start: request.tree,
-    count: 1,
-    signal,
-  });
-  if ("error" in forks) {
-    if (signal.aborted) return { status: "interrupted", tree };
-    throw new Error(forks.error);
-  }
   const folder = workspace.store.scratch();
+  const copies = new Copies({ ...config.fork, home: workspace, run: owner, runFolder: folder });
   try {
     mkdirSync(folder, { recursive: true });
     const equipped = withBrowser(config, folder);
     const { model, providers, mcp } = equipped;
     const journal = { folder, events: history, append: (event: object) => record(event as Reported) };
     const agent = agentExecutor({ journal, workspace: workspace.root, model, providers, mcp });
-    const fork = await forks.take(tree);
-    const job = relocate(request.job, request.folders, foldersOf(fork.root));
+    const copy = await copies.take({ origin: workspace, at: tree, signal });
+    const job = relocate(request.job, request.folders, foldersOf(copy.workspace.root));
     const result = await runJob(
       { ...job, constraints: [...job.constraints, NO_IGNORED_FILES] },
       {
-        workspace: fork,
+        workspace: copy.workspace,
+        copy,
+        sandbox: sandboxSettings(config, workspace.root, folder),
         tree,
         history,
         executors: createRoster(createExecutors(equipped, request.executors, agent)),
@@ -101,8 +96,11 @@ export async function work(
       },
     );
     return "facts" in result ? maskedButForQuotes(result, job, mask) : mask(result);
+  } catch (error) {
+    if (error instanceof CopyError && signal.aborted) return { status: "interrupted", tree };
+    throw error;
   } finally {
     rmSync(folder, { recursive: true, force: true });
-    await forks.close();
+    await copies.close();
   }
 }

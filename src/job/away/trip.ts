@@ -1,35 +1,35 @@
-// A job that runs on another machine, as the run that sent it sees it.
-import { type AwayEvent, type Reported, reportedSchema } from "../../journal/events/away-events.ts";
+// A trip is a job's time away from the run's files, in a copy or on another machine, as the run sees it.
+import type { AwayEvent, Reported } from "../../journal/events/away-events.ts";
 import type { EventOf, JournalEvent } from "../../journal/events/events.ts";
 import type { JobEvent } from "../../journal/events/job-events.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
+import { applyChange } from "../files.ts";
 import type { GateContext, Job, JobResult } from "../job.ts";
+import type { Destination } from "../land.ts";
 import { type PastEvent, progressAfter } from "../progress.ts";
 
-export interface AwayContext extends Pick<GateContext, "workspace" | "tree" | "allowance" | "signal"> {
+export interface Home extends Destination {
   /** The job's events. It grows with each that is recorded. */
   history: readonly JournalEvent[];
   record: (event: AwayEvent | Reported) => void;
-  /** The files now. What has changed in them is recorded as the user's. */
-  currentFiles: () => Promise<Snapshot>;
-  /** False for a parallel item that has no fork here, and exists only as snapshots. */
-  onDisk: boolean;
 }
+
+export type AwayContext = Home & Pick<GateContext, "tree" | "allowance" | "signal">;
 
 /** Takes the place of `runJob`. */
 export type JobRunner = (job: Job, context: AwayContext) => Promise<JobResult>;
 
 export interface Trip {
-  sent: EventOf<"job.sent">;
+  sent: EventOf<"job.sent" | "job.copied">;
   earlier: JournalEvent[];
   since: JournalEvent[];
 }
 
 /** Nothing unless the job is away. */
 export function tripOf(history: readonly JournalEvent[]): Trip | undefined {
-  const at = history.findLastIndex(({ type }) => type === "job.sent" || type === "job.returned");
+  const at = history.findLastIndex(({ type }) => ["job.sent", "job.copied", "job.returned"].includes(type));
   const sent = history[at];
-  if (sent?.type !== "job.sent") return undefined;
+  if (sent?.type !== "job.sent" && sent?.type !== "job.copied") return undefined;
   return { sent, earlier: history.slice(0, at), since: history.slice(at + 1) };
 }
 
@@ -44,34 +44,22 @@ export function endOfTurn(events: readonly PastEvent[], tree: Snapshot, message:
   return [{ type: "attempt.stopped", attempt: last.attempt, reason: "interrupted", message, tree }];
 }
 
-export const accepts = (event: Reported): event is Extract<Reported, { type: "attempt.judged" }> =>
+export type Judged = Extract<JobEvent, { type: "attempt.judged" }>;
+
+export const accepts = (event: Reported): event is Judged =>
   event.type === "attempt.judged" && event.faults.length === 0;
 
-/** The record of git's hooks and configuration is of no use on another machine, and may hold credentials. */
-export const withoutGit = <Event extends { type: string }>(event: Event): Event =>
-  event.type === "attempt.started" ? { ...event, git: undefined } : event;
-
-/** A `notice` is the run's own, since a worker's is recorded as a `worker.notice`. */
-const RELAYED = new Set<string>(reportedSchema.options.map(({ shape }) => shape.type.value));
-RELAYED.delete("notice");
-
-/** Those of a worker's events that the journal does not have yet, made safe to record. */
-export function unrecorded(job: Job, { since }: Trip, log: readonly Reported[]): Reported[] {
-  return log.slice(since.filter(({ type }) => RELAYED.has(type)).length).map((event) => {
-    if (event.type === "notice") return { ...event, type: "worker.notice" };
-    // These are acted on here: a merge runs the checks, and a recovery restores git's settings.
-    if (event.type === "job.started") {
-      return { ...event, scope: job.scope, checks: job.checks, serve: job.serve };
-    }
-    return withoutGit(event);
-  });
+export interface TripStart {
+  /** The files that the job left with. */
+  sent: Snapshot;
+  /** Those, without the work of its earlier trips. */
+  before: Snapshot;
 }
 
-/** Records a worker's progress. A verdict that accepts is held back until it has been checked here. */
-export function relay(job: Job, { history, record }: AwayContext, log: readonly Reported[]): void {
+export async function startOfTrip({ workspace, history }: Home): Promise<TripStart> {
   const trip = tripOf(history);
-  for (const event of trip ? unrecorded(job, trip, log) : []) {
-    if (accepts(event)) return;
-    record(event);
-  }
+  if (!trip) throw new Error("The job is not away.");
+  const sent = trip.sent.tree;
+  const { tree, before } = progressAfter(sent, trip.earlier);
+  return { sent, before: (await applyChange(workspace, { from: tree, to: sent }, before, "change")).tree };
 }

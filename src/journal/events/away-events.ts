@@ -1,4 +1,4 @@
-// What the journal says of a job that runs on another machine.
+// What the journal says of a job that works away from the run's files: in a copy, or on another machine.
 import * as z from "zod";
 import { agentEvents, memoryEvents } from "./agent-events.ts";
 import { jobEvents } from "./job-events.ts";
@@ -10,6 +10,9 @@ const taken = z
   .describe("A remote worker began the job, or took it over from one that was lost.");
 
 export const awayEvents = [
+  z
+    .object({ type: z.literal("job.copied"), folder: z.string(), tree: snapshotSchema })
+    .describe("The job got a copy of these files. Until it returns, its events speak of that copy."),
   z
     .object({
       type: z.literal("job.sent"),

@@ -60,6 +60,10 @@ export const jobEvents = [
         .object({ command: z.union([z.string(), z.array(z.string())]), url: z.string() })
         .optional()
         .describe("The server that its checks need."),
+      confined: z
+        .boolean()
+        .optional()
+        .describe("Whether its programs run in a sandbox. Absent for a turn of a conversation."),
     })
     .describe("The gate opened, or opened again on a resume."),
   z
@@ -68,6 +72,7 @@ export const jobEvents = [
       attempt: z.number(),
       executor: z.string(),
       model: z.string().optional(),
+      cwd: z.string().optional().describe("The folder that the worker works in."),
       canWrite: z.boolean().describe("If not, what changes during the turn is the user's work."),
       git: z.unknown().optional().describe("HEAD, and the hooks and configuration of the user's git."),
       prompt: z.string(),
@@ -107,6 +112,11 @@ export const jobEvents = [
     })
     .describe("That check ended."),
   z
+    .object({ type: z.literal("check.compared"), command: z.string(), blamesCopy: z.boolean() })
+    .describe(
+      "A check that failed was tried without the worker's change, to see whether the copy is the cause.",
+    ),
+  z
     .object({
       type: z.literal("attempt.judged"),
       attempt: z.number(),
@@ -119,7 +129,7 @@ export const jobEvents = [
   z
     .object({
       type: z.literal("files.changing"),
-      cause: z.enum(["scope", "crash", "rejected", "resumed", "restore", "undo"]),
+      cause: z.enum(["scope", "crash", "rejected", "saved", "resumed", "wiped", "restore", "undo"]),
       from: snapshotSchema.describe("The files as they are, which stay saved."),
       to: snapshotSchema,
       paths: z.array(z.string()),

@@ -44,6 +44,10 @@ export const outcomeSchema = z.object({
   dataProblem: z.string().optional().describe("Why a command that succeeded has no `data`."),
   facts: z.array(storedFactSchema),
   changed: z.array(z.string()),
+  discarded: z
+    .array(z.string())
+    .optional()
+    .describe("Files whose uncommitted work the job removed, after it had been told."),
   attempts: z.number(),
   verified: z.boolean().optional().describe("For a job: whether anything was checked, and strictly."),
   executor: z.string().optional(),

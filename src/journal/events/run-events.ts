@@ -8,6 +8,7 @@ const overridesSchema = z.object({
   model: z.string().optional(),
   verify: z.enum(["strict", "relocate", "warn", "off"]).optional(),
   yes: z.boolean().optional(),
+  inPlace: z.boolean().optional(),
   temporal: z.union([z.string(), z.literal(false)]).optional(),
   gitRemote: z.string().optional(),
 });
@@ -121,6 +122,9 @@ export const phaseEvents = [
   z
     .object({ type: z.literal("branch.switched"), branch: z.string() })
     .describe("The run goes on on this branch: its own command switched, or a person agreed."),
+  z
+    .object({ type: z.literal("copy.filling"), done: z.number(), total: z.number() })
+    .describe("A copy is being made, and has this many of its ignored files."),
   z
     .object({ type: z.literal("item.started"), item: z.string(), base: snapshotSchema })
     .describe("An item of a parallel group got a fork of `base`."),

@@ -133,7 +133,7 @@ function advance(attempt: Attempt, event: JournalEvent): void {
       break;
     case "files.changing":
       // Strays are undone before any claim is checked.
-      if (event.cause === "scope") attempt.trees.after = event.to;
+      if (event.cause === "scope" || event.cause === "wiped") attempt.trees.after = event.to;
       break;
     case "check.finished":
       attempt.checks.push(checkResultOf(event));

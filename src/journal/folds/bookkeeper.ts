@@ -105,6 +105,7 @@ export class Bookkeeper {
       verified,
       command: history.findLast((event) => event.type === "phase.started")?.summary,
       exitCode,
+      confined: history.findLast((event) => event.type === "job.started")?.confined,
       executor: attempts.at(-1)?.executor ?? null,
       model: attempts.at(-1)?.model ?? null,
       attempts: attempts.map((attempt) => attemptSchema.parse(attempt)),

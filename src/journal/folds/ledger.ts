@@ -24,6 +24,8 @@ export interface PhaseRecord {
   turn?: EventOf<"attempt.started"> | undefined;
   /** The id under which it was sent to a remote worker, until it is back. */
   away?: string | undefined;
+  /** It is at work in a copy of its own. */
+  inCopy?: boolean;
 }
 
 export interface ItemRecord extends LaneRecord {
@@ -129,8 +131,9 @@ export class Ledger {
     const lane = this.lane(
       event.type === "files.edited" ? (event.lane ?? MAIN_LANE) : (phase?.lane ?? MAIN_LANE),
     );
-    const ofRemoteCopy = phase?.away !== undefined && !["files.edited", "job.returned"].includes(event.type);
-    if (!ofRemoteCopy) advanceLane(lane, event, phase?.turn?.canWrite === false);
+    const isAway = phase?.inCopy || phase?.away !== undefined;
+    const ofCopy = isAway && !["files.edited", "job.returned"].includes(event.type);
+    if (!ofCopy) advanceLane(lane, event, phase?.turn?.canWrite === false);
     if (lane === this.#main) this.snapshots.set(lane.tree, event.seq);
     else if (!this.snapshots.has(lane.tree)) {
       this.snapshots.set(lane.tree, this.snapshots.get(lane.base) ?? 0);
@@ -195,8 +198,12 @@ function advancePhase(phase: PhaseRecord, event: JournalEvent): void {
     case "job.sent":
       phase.away = event.id;
       break;
+    case "job.copied":
+      phase.inCopy = true;
+      break;
     case "job.returned":
       phase.away = undefined;
+      phase.inCopy = false;
       break;
     case "attempt.started":
       phase.turn = event;

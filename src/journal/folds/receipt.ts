@@ -19,6 +19,7 @@ const phaseReceiptSchema = phaseSummarySchema
   .extend({
     status: z.enum([...phaseSummarySchema.shape.status.options, "running"]),
     command: z.string().optional().describe("Of a command or a script."),
+    confined: z.boolean().optional().describe("For a job: whether its programs ran in a sandbox."),
     executor: z.string().nullable(),
     model: z.string().nullable(),
     attempts: z.array(attemptSchema),

@@ -41,6 +41,7 @@ const TAKEN_OUT = {
   scope: "Saved and undone, as out of scope",
   crash: "Changed out of scope since the run was killed, by you or by its worker; saved and undone",
   rejected: "Rejected work saved and undone",
+  saved: "Unfinished work saved",
   restore: "Restored",
   undo: "Undone",
 };
@@ -125,6 +126,15 @@ export function linesOf(event: JournalEvent, ledger: Ledger): Line[] {
       return [
         line("heading", `${event.key}: ${event.summary === undefined ? event.kind : oneLine(event.summary)}`),
       ];
+    case "job.copied":
+      return [line("quiet", `Working in ${event.folder}`)];
+    case "copy.filling":
+      return [
+        line(
+          "plain",
+          `Making a copy: ${Math.floor((100 * event.done) / event.total)}% of ${count(event.total, "file")}`,
+        ),
+      ];
     case "job.taken":
       return [line("heading", `${event.key}: on the worker ${oneLine(event.worker)}`)];
     case "attempt.started":
@@ -165,9 +175,14 @@ export function linesOf(event: JournalEvent, ledger: Ledger): Line[] {
     case "attempt.judged":
       return judged(event);
     case "files.changing":
+      if (event.cause === "wiped") {
+        return [
+          line("warning", `The worker wiped uncommitted work, which is put back: ${formatList(event.paths)}`),
+        ];
+      }
       if (event.cause === "resumed") {
         return event.paths.length > 0
-          ? [line("plain", `Put the rejected work back: ${formatList(event.paths)}`)]
+          ? [line("plain", `Put the saved work back: ${formatList(event.paths)}`)]
           : [];
       }
       return [

@@ -43,6 +43,14 @@ const temporal = z
   })
   .partial();
 
+const sandbox = z
+  .strictObject({
+    write: z.array(text).describe("More folders that they may write. ~ is your home folder."),
+    env: z.array(text).describe("Keys to models that checks are given all the same, by the variable's name."),
+    network: z.boolean().describe("false closes the network to checks."),
+  })
+  .partial();
+
 /** One configuration file. */
 export const configSchema = z
   .strictObject({
@@ -55,11 +63,14 @@ export const configSchema = z
     inputs: z.record(z.string(), z.unknown()).describe("Defaults for workflow inputs of these names."),
     fork: z
       .strictObject({
-        copy: z.array(text).describe("Ignored files to copy into each fork, such as .env."),
-        setup: z.union([text, argv]).describe("A command that prepares a new fork."),
+        copy: z.array(text).describe("Ignored files and folders that every copy gets, however large."),
+        setup: z.union([text, argv]).describe("A command that runs in each copy, once in a run."),
       })
       .partial()
-      .describe("How the checkouts for parallel and isolated work are prepared."),
+      .describe("What a job's copy needs beyond your files."),
+    sandbox: z
+      .union([z.boolean(), sandbox])
+      .describe("How checks and workers are confined. false is not at all."),
     mcp: z.record(z.string(), mcpServer).describe("MCP servers that a job can ask for by name."),
     browser: text.describe("The path of Chromium or Chrome, for the built-in MCP server browser."),
     temporal: temporal.describe("The Temporal server that queues jobs for remote workers."),

@@ -25,6 +25,7 @@ export interface Config {
   executors: Section<"executors">;
   inputs: Record<string, Json>;
   fork: { copy: string[]; setup?: string | string[] | undefined };
+  sandbox: { enabled: boolean; write: string[]; env: string[]; network: boolean };
   mcp: Section<"mcp">;
   /** The Chromium that the built-in `browser` server drives. */
   browser: string | undefined;
@@ -58,6 +59,7 @@ export function loadConfig(workspace: string): Config {
     executors: mergeEach(under.executors, over.executors),
     inputs: { ...under.inputs, ...over.inputs } as Record<string, Json>,
     fork: { copy: [], ...under.fork, ...over.fork },
+    sandbox: mergeSandbox(under.sandbox, over.sandbox),
     mcp: { ...under.mcp, ...over.mcp },
     browser: over.browser ?? under.browser,
     temporal: { ...under.temporal, ...over.temporal },
@@ -123,4 +125,10 @@ function mergeEach<T extends object>(
     { ...under[name], ...entry },
   ]);
   return { ...under, ...Object.fromEntries(merged) };
+}
+
+function mergeSandbox(under: ConfigFile["sandbox"], over: ConfigFile["sandbox"]): Config["sandbox"] {
+  const [lower = {}, upper = {}] = [under, over].filter((keys) => typeof keys === "object");
+  const { write = [], env = [], network = true } = { ...lower, ...upper };
+  return { enabled: (over ?? under) !== false, write, env, network };
 }

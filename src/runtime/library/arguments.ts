@@ -48,6 +48,7 @@ const load = z.strictObject({ workspace: name, executors: z.record(name, callbac
 const overridden = load.extend({
   executor: name,
   model: name,
+  inPlace: z.boolean(),
   verify: z.enum(["strict", "relocate", "warn", "off"]),
   budget: z
     .strictObject({ usd: z.number().positive(), tokens: z.number().positive(), time: duration })

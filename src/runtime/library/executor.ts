@@ -11,7 +11,7 @@ export interface Turn {
   key: string;
   /** From 1. */
   attempt: number;
-  /** The folder to work in, which may be a fork of the workspace. */
+  /** The folder to work in, which is a copy of the workspace unless the job is in place. */
   cwd: string;
   /** The brief. On a repair it also holds the last answer and what was wrong with it. */
   prompt: string;

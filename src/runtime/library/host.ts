@@ -7,8 +7,8 @@ import type { RunOptions } from "../run/run.ts";
 import { checked, type CheckedOptions, decisionSchema } from "./arguments.ts";
 import { functionExecutor } from "./executor.ts";
 
-export const settingsOf = ({ executor, model, verify, budget }: CheckedOptions): RunOptions => ({
-  overrides: { executor, model, verify },
+export const settingsOf = ({ executor, model, verify, inPlace, budget }: CheckedOptions): RunOptions => ({
+  overrides: { executor, model, verify, inPlace },
   budget,
 });
 

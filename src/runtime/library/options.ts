@@ -17,6 +17,8 @@ interface Overrides {
   executor?: string | undefined;
   model?: string | undefined;
   verify?: "strict" | "relocate" | "warn" | "off" | undefined;
+  /** Jobs work in the user's own files, and not in a copy. */
+  inPlace?: boolean | undefined;
   /** `time` is a duration with a unit, such as "45m". */
   budget?: { usd?: number | undefined; tokens?: number | undefined; time?: string | undefined } | undefined;
 }
@@ -61,13 +63,13 @@ export interface JobOptions extends RunOptions {
   allow?: readonly string[] | undefined;
   /** Repair turns after a rejection. By default, 2. */
   retries?: number | undefined;
-  /** Work in a fork, and leave the result on a new branch. */
+  /** Work in a copy, and leave the result on a new branch. */
   isolate?: boolean | undefined;
 }
 
 export interface WorkflowOptions extends RunOptions {
   inputs?: Readonly<Record<string, unknown>> | undefined;
-  /** Work in a fork, and leave the result on a new branch. */
+  /** Work in a copy, and leave the result on a new branch. */
   isolate?: boolean | undefined;
 }
 

@@ -76,5 +76,9 @@ export function createRoster(executors: ReadonlyMap<string, Executor>): Roster {
     return { ok: false, reason: "auth", message };
   }
 
-  return { find, firstReady, names: () => [...executors.keys()] };
+  const candidates = (names: readonly string[]): Executor[] =>
+    names
+      .flatMap((name) => (name === "auto" ? AUTO_ORDER : name))
+      .flatMap((name) => executors.get(name) ?? []);
+  return { find, firstReady, candidates, names: () => [...executors.keys()] };
 }

@@ -82,7 +82,7 @@ function savedWork(
 ): { key: string; seq: number; without: string; holding: string }[] {
   return events.flatMap((event) => {
     const { seq } = event;
-    if (event.type === "files.changing" && event.cause !== "resumed") {
+    if (event.type === "files.changing" && event.cause !== "resumed" && event.cause !== "wiped") {
       return [{ key: event.key, seq, without: event.to, holding: event.from }];
     }
     if (event.type === "merge.rejected") {

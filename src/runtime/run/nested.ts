@@ -31,7 +31,7 @@ export async function runNested(
   { inputs, protect = [] }: { inputs: Record<string, Json>; protect?: string[] },
 ): Promise<string | undefined> {
   const { ledger, config } = run;
-  const workspace = run.working.get(turn.key);
+  const { workspace, copy } = run.working.get(turn.key) ?? {};
   const parent = ledger.phases.get(turn.key)?.history.findLast((event) => event.type === "job.started");
   if (!workspace || !parent) throw new Error(`${turn.key} is not running.`);
 
@@ -41,15 +41,16 @@ export async function runNested(
   recorder(run, turn.key)({ type: "item.started", item: name, base: tree });
   const stage = liveStage(run, {
     name,
-    isFork: workspace !== run.workspace,
+    isFork: copy !== undefined,
+    copy: copy && (() => Promise.resolve(copy)),
     workspace: () => Promise.resolve(workspace),
   });
 
   const { scope } = parent;
-  const { verify, yes } = ledger.overrides;
+  const { verify, yes, inPlace } = ledger.overrides;
   const { confine } = await import("./confine.ts");
   const settings: RunSettings = {
-    overrides: { verify, yes },
+    overrides: { verify, yes, inPlace },
     executor: config.executor,
     protect: [...scope.protect, ...protect],
     inputs: config.inputs,

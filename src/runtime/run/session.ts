@@ -14,11 +14,13 @@ import { UsageError } from "../../text/usage-error.ts";
 import { learnSecrets } from "../../verify/secrets/env-files.ts";
 import { watchBudget } from "../../workflow/live/budget.ts";
 import type { Workflow } from "../../workflow/model.ts";
+import { Copies } from "../../workspace/copies/copies.ts";
 import { holdCheckout } from "../../workspace/lock.ts";
 import { readOrigin } from "../../workspace/repository/origin.ts";
 import { Workspace } from "../../workspace/workspace.ts";
 import { withBrowser } from "../config/browser.ts";
 import type { Config } from "../config/config.ts";
+import { sandboxSettings } from "../config/sandbox.ts";
 import { createExecutors, createRoster, declaredExecutors, type Roster } from "../plan/executors.ts";
 import type { Host } from "../plan/host.ts";
 import { delegationTools } from "./delegation.ts";
@@ -65,6 +67,7 @@ export class Session {
   readonly workspace: Workspace;
   readonly #host: Host;
   #checkout: { release(): void } | undefined;
+  #copies: Copies | undefined;
   #kept = 0;
 
   private constructor(journal: Journal, workspace: Workspace, host: Host) {
@@ -186,6 +189,8 @@ export class Session {
       checkout: { isHeld: () => this.#checkout !== undefined, tryHold: () => this.#tryHold() },
       person,
       fork,
+      copies: (this.#copies ??= new Copies({ ...fork, home: workspace, run: id, runFolder: journal.folder })),
+      sandbox: sandboxSettings(config, workspace.root, journal.folder),
       config,
       agent,
       executors: roster({}),
@@ -223,6 +228,7 @@ export class Session {
 
   async close(): Promise<void> {
     try {
+      await this.#copies?.close();
       await this.keepSnapshots();
       // A resume makes its fork again, and by then the user may have rewritten their history.
       const { start, ending } = this.ledger;

@@ -1,9 +1,10 @@
 // Whether a workspace is ready for work. Nothing here calls a model or changes a file.
 import { accessSync, constants, existsSync, statSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { kindOf, KINDS } from "../../executors/kinds.ts";
 import { stateFolder } from "../../paths/project.ts";
 import { runProcess } from "../../process/run.ts";
+import { whyNoSandbox } from "../../process/sandbox.ts";
 import { count, formatList } from "../../text/format.ts";
 import { UsageError } from "../../text/usage-error.ts";
 import { repositoryOf } from "../../verify/files/discovery.ts";
@@ -37,13 +38,45 @@ async function checkGit(root: string): Promise<Finding> {
   return { name, status: "warning", message, fix: "Run `git init`." };
 }
 
-function checkState(): Finding {
+/** `du` is far quicker than a walk here, and counts a file that is shared by links once. */
+async function sizeOf(folder: string): Promise<string> {
+  const { stdout } = await runProcess({ command: ["du", "-sk", folder], cwd: "/", timeoutMs: 30_000 });
+  return `${Math.ceil((Number.parseInt(stdout) || 0) / 1000)} MB`;
+}
+
+async function checkSandbox({ sandbox }: Config): Promise<Finding> {
+  const name = "sandbox";
+  const unconfined = "Jobs work in copies, but their workers and checks are not confined";
+  if (!sandbox.enabled)
+    return {
+      name,
+      status: "warning",
+      message: `${unconfined}: sandbox is false.`,
+      fix: "Remove that from the configuration.",
+    };
+  const problem = await whyNoSandbox();
+  if (problem === undefined) return { name, status: "ok", message: "checks and workers are confined" };
+  const fix =
+    process.platform === "linux"
+      ? "Install bubblewrap, as with `apt install bubblewrap`. In a container, and on Ubuntu 24.04 or later, also allow it user namespaces."
+      : "Run harness-agent outside any other sandbox.";
+  return { name, status: "warning", message: `${unconfined}: ${problem}`, fix };
+}
+
+async function checkState(): Promise<Finding> {
   const [name, folder] = ["state", stateFolder()];
   let nearest = folder;
   while (!existsSync(nearest)) nearest = dirname(nearest);
   try {
     accessSync(nearest, constants.W_OK);
-    if (statSync(nearest).isDirectory()) return { name, status: "ok", message: folder };
+    if (statSync(nearest).isDirectory()) {
+      const [all, copies] = await Promise.all([folder, join(folder, "copies")].map(sizeOf));
+      return {
+        name,
+        status: "ok",
+        message: `${folder}: ${all}, with ${copies} of copies that \`prune\` frees`,
+      };
+    }
   } catch {
     // It is reported below, as a file in the way is.
   }
@@ -112,10 +145,12 @@ function readConfig(root: string): { config?: Config; finding: Finding } {
 
 export async function diagnose(root: string): Promise<Finding[]> {
   const { config, finding } = readConfig(root);
-  const [git, executors, workflows] = await Promise.all([
+  const [git, state, sandbox, executors, workflows] = await Promise.all([
     checkGit(root),
+    checkState(),
+    config ? checkSandbox(config) : [],
     config ? checkExecutors(config, root) : [],
     config ? checkWorkflows(root) : [],
   ]);
-  return [git, checkState(), finding, workflows, executors].flat();
+  return [git, state, sandbox, finding, workflows, executors].flat();
 }

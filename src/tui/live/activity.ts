@@ -73,6 +73,8 @@ export class Activity {
 
 function changeOf(phase: PhaseActivity, event: JournalEvent): Partial<PhaseActivity> {
   switch (event.type) {
+    case "copy.filling":
+      return { doing: "making a copy" };
     case "job.sent":
       return { doing: "waiting for a worker" };
     case "job.taken":

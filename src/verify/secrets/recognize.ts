@@ -31,7 +31,7 @@ const WORD_OR_NUMBER =
 
 export const isTooCommon = (value: string): boolean => TOO_COMMON.test(value);
 
-export const isEnvFile = (name: string): boolean => name.startsWith(".env");
+export const isEnvFile = (path: string): boolean => /(^|\/)\.env[^/]*$/.test(path);
 
 const looksSecret = (name: string): boolean => SECRET_NAME.test(name) && !ABOUT_A_SECRET.test(name);
 

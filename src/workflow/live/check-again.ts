@@ -1,13 +1,18 @@
-// Runs the checks of accepted jobs again, after the user has edited the files that they passed on.
+// Runs the checks of accepted jobs again: on merged files, or after the user has edited those that they passed on.
 import { runChecks } from "../../job/checks.ts";
+import { confinementOf } from "../../job/confinement.ts";
+import { relocateCommands } from "../../job/relocate.ts";
 import { startServer } from "../../job/serve.ts";
 import { withDeadline } from "../../job/stop.ts";
 import type { EventOf } from "../../journal/events/events.ts";
 import { unmask } from "../../journal/file/secrets.ts";
+import { MAIN_LANE } from "../../journal/folds/lanes.ts";
 import { isWithin } from "../../journal/folds/ledger.ts";
+import { Copy } from "../../workspace/copies/copy.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
-import { stoppedAt, type Visit } from "../run/stage.ts";
+import { type Failure, stoppedAt, type Visit } from "../run/stage.ts";
 import { timeLeft } from "./budget.ts";
+import { copyFailure, fillingFor, takeForLane } from "./copies.ts";
 import { type Lane, type LiveRun, recorder } from "./run.ts";
 
 type CheckedJob = Pick<EventOf<"job.started">, "key" | "checks" | "serve">;
@@ -46,27 +51,64 @@ export function checkedJobs(
   return jobs;
 }
 
-/** Runs them on the lane's files, which are at `tree`. Gives what went wrong first, if anything did. */
-export function checkAgain(
+/** Runs them on the lane's files, which are at `tree`, in a copy unless the job worked in place. Gives the first fault. */
+export async function checkAgain(
   run: LiveRun,
   lane: Lane,
   visit: Visit,
   jobs: readonly CheckedJob[],
   tree: Snapshot,
 ): Promise<string | undefined> {
-  return withDeadline(visit.signal, timeLeft(run.ledger), async (signal) => {
-    const launch = { cwd: (await lane.workspace()).root, owner: run.id, signal };
-    for (const { key, checks, serve } of jobs) {
-      const server = serve && (await startServer(serve, launch));
-      if (server && "error" in server) {
-        return signal.aborted ? stoppedAt(visit.key, signal).message : server.error;
-      }
-      const [fault] = await runChecks(checks, launch, { tree, record: recorder(run, key) }).finally(() =>
-        server?.stop(),
-      );
-      if (signal.aborted) return stoppedAt(visit.key, signal).message;
-      if (fault) return fault.message;
+  const origin = await lane.workspace();
+  let copy: Copy | undefined;
+  try {
+    for (const job of jobs) {
+      const phase = run.ledger.phases.get(job.key);
+      const wasInPlace =
+        !lane.isFork &&
+        phase?.lane === MAIN_LANE &&
+        !phase.history.some(({ type }) => type === "job.returned");
+      if (!wasInPlace)
+        copy ??= await takeForLane(
+          run,
+          fillingFor(run, visit.key, origin, tree, visit.signal),
+          lane.isFork ? [...run.ledger.phases.values()] : [],
+        );
+      const failure = await runChecksOf(run, visit, job, { tree, copy: wasInPlace ? undefined : copy });
+      if (failure) return failure.message;
     }
     return undefined;
+  } catch (error) {
+    return copyFailure(error, visit).message;
+  } finally {
+    if (copy) run.copies.give(copy);
+  }
+}
+
+/** With no `copy`, they run in the user's own files. */
+export function runChecksOf(
+  run: LiveRun,
+  visit: Pick<Visit, "key" | "signal">,
+  job: CheckedJob,
+  { tree, copy }: { tree: Snapshot; copy: Copy | undefined },
+): Promise<Failure | undefined> {
+  return withDeadline(visit.signal, timeLeft(run.ledger), async (signal): Promise<Failure | undefined> => {
+    const { checks, serve } = copy ? relocateCommands(job, copy.toCopy) : job;
+    const confinement = await confinementOf(
+      { workspace: copy?.workspace ?? run.workspace, copy, sandbox: run.sandbox },
+      job,
+    );
+    const launch = { ...confinement.checks, owner: run.id, signal };
+    const server = serve && (await startServer(serve, launch));
+    const message =
+      server && "error" in server
+        ? server.error
+        : (
+            await runChecks(checks, launch, { tree, record: recorder(run, job.key) }).finally(() =>
+              server?.stop(),
+            )
+          )[0]?.fault.message;
+    if (signal.aborted) return stoppedAt(visit.key, signal);
+    return message === undefined ? undefined : { key: visit.key, reason: "checks", message };
   });
 }

@@ -1,11 +1,12 @@
-// Runs the items of a parallel group: in forks if any of them may write, and else side by side.
-import type { Snapshot, Workspace } from "../../workspace/workspace.ts";
+// Runs the items of a parallel group: in copies if any of them may write, and else side by side.
+import { Copy, type Filling } from "../../workspace/copies/copy.ts";
+import type { Snapshot } from "../../workspace/workspace.ts";
 import type { GroupPhase, Phase } from "../model.ts";
 import type { Failure, Gathered, Item, Stage, Visit } from "../run/stage.ts";
-import { ForkError, forkPool, type ForkPool } from "./fork-pool.ts";
+import { copyFailure, fillingFor, takeForLane } from "./copies.ts";
 import { inTurns } from "./in-turns.ts";
 import { mayWrite } from "./may-write.ts";
-import { conflictOf, mergeItems } from "./merge.ts";
+import { conflictOf, mergeItems, type TakeCopy } from "./merge.ts";
 import { currentFiles, type Lane, type LiveRun, recorder } from "./run.ts";
 
 interface Fan {
@@ -44,25 +45,27 @@ export async function fanOut(fan: Fan, items: Item[], width: number): Promise<Ga
   const mergedTo = (key: string): Snapshot | undefined => run.ledger.items.get(key)?.merged;
   const keys = items.map(({ key }) => key);
   const open = new Set(visit.replaying ? [] : keys.filter((key) => !mergedTo(key) || runsAgain(fan, key)));
-  const pool = forkPool(run, lane.workspace, {
-    count: isDiskless(fan) ? 1 : Math.min(width, open.size),
-    start,
-    signal: visit.signal,
-  });
+  let preparing: Promise<Filling> | undefined;
+  // All are made when the first is wanted, so that a walk that only replays makes none.
+  async function prepare(): Promise<Filling> {
+    const filling = fillingFor(run, visit.key, await lane.workspace(), start, visit.signal);
+    const count = isDiskless(fan) ? 1 : Math.min(width, open.size);
+    if (count > 1) await run.copies.prepare(count, filling);
+    return filling;
+  }
+  const take: TakeCopy = async (at, earlier) =>
+    takeForLane(run, { ...(await (preparing ??= prepare())), at }, earlier);
   try {
     const own = await inTurns(items, width, visit.signal, (item, signal) =>
-      runItem(fan, pool, item, start, signal),
+      runItem(fan, take, item, start, signal),
     );
     const accepted = keys.filter((key, index) => open.has(key) && !own[index]);
-    const ofMerge = open.size > 0 ? await mergeItems(fan, pool, accepted, start) : undefined;
+    const ofMerge = open.size > 0 ? await mergeItems(fan, take, accepted) : undefined;
     const failures = keys.map((key, index) => own[index] ?? conflictOf(run, key));
     const tree = open.size > 0 ? run.ledger.lane(lane.name).tree : keys.map(mergedTo).findLast(Boolean);
     return { failures, failure: ofMerge ?? failures.find(Boolean), tree };
   } catch (error) {
-    if (!(error instanceof ForkError)) throw error;
-    return { failures: [], failure: error.failureAt(visit) };
-  } finally {
-    await pool.close();
+    return { failures: [], failure: copyFailure(error, visit) };
   }
 }
 
@@ -71,7 +74,7 @@ const runsAgain = ({ run, visit }: Fan, key: string): boolean =>
 
 async function runItem(
   fan: Fan,
-  pool: ForkPool,
+  take: TakeCopy,
   item: Item,
   start: Snapshot,
   signal: AbortSignal,
@@ -81,17 +84,23 @@ async function runItem(
     recorder(run, visit.key)({ type: "item.started", item: item.key, base: start });
   }
 
-  let fork: Promise<Workspace> | undefined;
+  let taken: Promise<Copy> | undefined;
+  const copy = (): Promise<Copy> =>
+    (taken ??= take(run.ledger.lane(item.key).tree, run.ledger.within(item.key)));
   const diskless = isDiskless(fan);
   const lane: Lane = {
     name: item.key,
     isFork: true,
     diskless,
-    workspace: async () => (diskless ? run.workspace : (fork ??= pool.take(run.ledger.lane(item.key).tree))),
+    copy: diskless ? undefined : copy,
+    workspace: async () => (diskless ? run.workspace : (await copy()).workspace),
   };
   try {
     return await item.run(fan.stageOf(lane), run.ledger.lane(item.key).base, signal);
   } finally {
-    await fork?.then(pool.give, () => {});
+    await taken?.then(
+      (it) => run.copies.give(it),
+      () => {},
+    );
   }
 }

@@ -1,16 +1,20 @@
 // Brings the work of a parallel group's accepted items together.
-import { runChecks } from "../../job/checks.ts";
-import { changedPaths, checkOut } from "../../job/files.ts";
-import { withDeadline } from "../../job/stop.ts";
+import type { Site } from "../../job/files.ts";
+import { land, landAdditions } from "../../job/land.ts";
 import type { JobCheck } from "../../journal/events/job-events.ts";
 import { unmask } from "../../journal/file/secrets.ts";
-import { keysAround } from "../../journal/folds/ledger.ts";
+import { keysAround, type PhaseRecord } from "../../journal/folds/ledger.ts";
 import { formatList } from "../../text/format.ts";
+import { additionsFolder } from "../../workspace/copies/additions.ts";
+import { Copy } from "../../workspace/copies/copy.ts";
+import { restoreAdditions } from "../../workspace/copies/turn.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
-import { type Failure, stoppedAt, type Visit } from "../run/stage.ts";
-import { timeLeft } from "./budget.ts";
-import type { ForkPool } from "./fork-pool.ts";
-import { currentFiles, type Lane, type LiveRun, recorder, siteOf } from "./run.ts";
+import type { Failure, Visit } from "../run/stage.ts";
+import { runChecksOf } from "./check-again.ts";
+import { currentFiles, type Lane, type LiveRun, recorder } from "./run.ts";
+
+/** Lends a copy at `at`, with what those phases made that no snapshot holds. */
+export type TakeCopy = (at: Snapshot, earlier: readonly PhaseRecord[]) => Promise<Copy>;
 
 interface Target {
   run: LiveRun;
@@ -28,52 +32,58 @@ export function conflictOf({ ledger }: LiveRun, key: string): Failure | undefine
 /** Merges in list order and checks the result. Only then do the lane's files change. */
 export async function mergeItems(
   target: Target,
-  pool: ForkPool,
+  take: TakeCopy,
   items: readonly string[],
-  start: Snapshot,
 ): Promise<Failure | undefined> {
   const { run, lane, visit } = target;
-  const { workspace, ledger } = run;
-  const record = recorder(run, visit.key);
+  const site = { workspace: await lane.workspace(), record: recorder(run, visit.key) };
+  const onto = { ...site, currentFiles: () => currentFiles(run, lane, visit.key), onDisk: true };
+  const pieces = items.map((item) => ({
+    item,
+    from: run.ledger.lane(item).base,
+    to: run.ledger.lane(item).tree,
+  }));
+  const phasesOf = (landed: typeof pieces): PhaseRecord[] =>
+    landed.flatMap(({ item }) => run.ledger.within(item));
 
-  const from = await currentFiles(run, lane, visit.key);
-  const foreign = new Set(await changedPaths(workspace, start, from));
-  if (foreign.size > 0) {
-    const paths = formatList([...foreign]);
-    record({
-      type: "notice",
-      text: `Changed outside the forks while they ran, by you or by a worker that left its fork: ${paths}. Nothing is merged over that.`,
-    });
-  }
+  let failure: Failure | undefined;
+  const { overtaken } = await land(onto, pieces, {
+    async retest({ from, to, landed }) {
+      const checks = checksOf(
+        run,
+        visit.key,
+        landed.map(({ item }) => item),
+      );
+      if (checks.length > 0)
+        failure = await checkMerged(target, await take(to, phasesOf(landed)), checks, to);
+      if (failure) site.record({ type: "merge.rejected", from, to });
+      return !failure;
+    },
+    async announce({ from, to, landed, conflicts }) {
+      for (const phase of phasesOf(landed)) await bringAdditions(target, site, phase);
+      site.record({
+        type: "items.merged",
+        landed: landed.map(({ item }) => item),
+        conflicts: conflicts.map(({ work, paths }) => ({ item: work.item, paths })),
+        from,
+        to,
+      });
+    },
+  });
+  if (overtaken.length === 0) return failure;
+  const message = `The merged work landed, except in ${formatList(overtaken)}, where you saved the same lines meanwhile.`;
+  return { key: visit.key, reason: "conflict", message };
+}
 
-  let to = from;
-  const landed: string[] = [];
-  const conflicts: { item: string; paths: string[] }[] = [];
-  for (const item of items) {
-    const { base, tree } = ledger.lane(item);
-    const overlap = (await changedPaths(workspace, base, tree)).filter((path) => foreign.has(path));
-    const merged = overlap.length > 0 ? { conflicts: overlap } : await workspace.merge(base, to, tree);
-    if ("conflicts" in merged) conflicts.push({ item, paths: merged.conflicts });
-    else {
-      to = merged.tree;
-      landed.push(item);
-    }
-  }
-
-  const failure =
-    to === from ? undefined : await checkMerged(target, pool, checksOf(run, visit.key, landed), to);
-  if (failure) {
-    record({ type: "merge.rejected", from, to });
-    return failure;
-  }
-  // The checks take time, in which the user may have edited.
-  if (to !== from && (await currentFiles(run, lane, visit.key)) !== from) {
-    return mergeItems(target, pool, items, start);
-  }
-
-  record({ type: "items.merged", landed, conflicts, from, to });
-  await checkOut(await siteOf(run, lane, visit.key), from, to);
-  return undefined;
+async function bringAdditions(
+  { run, lane }: Target,
+  site: Site,
+  { key, outcome, history }: PhaseRecord,
+): Promise<void> {
+  const opened = history.findLast((event) => event.type === "job.started");
+  if (!opened || outcome?.status !== "accepted") return;
+  if (lane.copy) await restoreAdditions(await lane.copy(), key);
+  else await landAdditions(site, additionsFolder(run.journal.folder, key), opened.scope);
 }
 
 /**
@@ -101,28 +111,16 @@ function checksOf({ ledger }: LiveRun, group: string, items: readonly string[]):
 
 async function checkMerged(
   { run, visit }: Target,
-  pool: ForkPool,
+  copy: Copy,
   checks: JobCheck[],
   tree: Snapshot,
 ): Promise<Failure | undefined> {
-  if (checks.length === 0) return undefined;
-  const { key } = visit;
-  const fork = await pool.take(tree);
-  return withDeadline(visit.signal, timeLeft(run.ledger), async (signal): Promise<Failure | undefined> => {
-    const [fault] = await runChecks(
-      checks,
-      { cwd: fork.root, owner: run.id, signal },
-      { tree, record: recorder(run, key) },
-    );
-    if (!signal.aborted) {
-      return (
-        fault && {
-          key,
-          reason: "checks",
-          message: `The items pass alone but not together, so none was merged. ${fault.message}`,
-        }
-      );
-    }
-    return stoppedAt(key, signal);
-  }).finally(() => pool.give(fork));
+  const failure = await runChecksOf(run, visit, { key: visit.key, checks }, { tree, copy }).finally(() =>
+    run.copies.give(copy),
+  );
+  if (failure?.reason !== "checks") return failure;
+  return {
+    ...failure,
+    message: `The items pass alone but not together, so none was merged. ${failure.message}`,
+  };
 }

@@ -1,8 +1,11 @@
+import { recall } from "../../job/away/come-home.ts";
 import { finishChange } from "../../job/files.ts";
-import { closeKilledTurn } from "../../job/recover.ts";
+import { closeKilledTurn, closeKilledTurnInCopy } from "../../job/recover.ts";
 import { MAIN_LANE } from "../../journal/folds/lanes.ts";
+import type { PhaseRecord } from "../../journal/folds/ledger.ts";
 import { stopOwned } from "../../process/tree.ts";
 import { count } from "../../text/format.ts";
+import { forgetRescued, rescuedFiles, rescueRun } from "../../workspace/copies/slots.ts";
 import { type LiveRun, recorder } from "./run.ts";
 
 /** Takes a run from wherever it was killed to where an orderly stop would have left it. */
@@ -14,17 +17,39 @@ export async function recover(run: Pick<LiveRun, "id" | "journal" | "ledger" | "
   // A fork is simply made again, at the files that the journal last saw in it.
   if (!ledger.start.isolate) {
     const { changing } = ledger.lane(MAIN_LANE);
-    if (changing) await finishChange({ workspace, record: recorder(run, changing.key) }, changing);
-    for (const { key, lane, turn, history, away } of ledger.phases.values()) {
-      if (turn && !away && lane === MAIN_LANE) {
-        await closeKilledTurn({ workspace, record: recorder(run, key) }, history);
-      }
+    if (changing) {
+      await finishChange({ workspace, record: recorder(run, changing.key) }, changing);
     }
   }
+  await rescueRun(workspace, run.id);
+  for (const phase of ledger.phases.values()) if (!phase.away) await closePhase(run, phase);
+  await forgetRescued(run.journal.folder);
   if (survivors > 0) {
     site.record({
       type: "notice",
       text: `Stopped ${count(survivors, "program")} that had outlived the run.`,
     });
   }
+}
+
+async function closePhase(
+  { journal, ledger, workspace }: Pick<LiveRun, "journal" | "ledger" | "workspace">,
+  phase: PhaseRecord,
+): Promise<void> {
+  const { key, lane, turn, history, inCopy } = phase;
+  const site = { workspace, record: recorder({ journal }, key) };
+  const isInPlace = !inCopy && lane === MAIN_LANE && !ledger.start.isolate;
+  if (turn && isInPlace) await closeKilledTurn(site, history);
+  else if (turn) await closeKilledTurnInCopy(site, history, rescuedFiles(journal.folder, key));
+  if (!inCopy) return;
+
+  const { scope = { write: [], bounds: [], protect: [] } } =
+    history.findLast((event) => event.type === "job.started") ?? {};
+  const home = {
+    ...site,
+    history,
+    currentFiles: () => Promise.resolve(ledger.lane(lane).tree),
+    onDisk: false,
+  };
+  await recall({ scope, retries: 0 }, home, { status: "interrupted" });
 }

@@ -1,9 +1,13 @@
 import type { JobRunner } from "../../job/away/trip.ts";
+import type { SandboxSettings } from "../../job/confinement.ts";
 import type { Site } from "../../job/files.ts";
 import type { Allowance, Executors } from "../../job/job.ts";
 import type { KeyedEvent } from "../../journal/events/events.ts";
 import type { Journal } from "../../journal/file/journal.ts";
 import type { Ledger } from "../../journal/folds/ledger.ts";
+import { Copies } from "../../workspace/copies/copies.ts";
+import { Copy } from "../../workspace/copies/copy.ts";
+import type { CopySettings } from "../../workspace/copies/setup.ts";
 import type { Snapshot, Workspace } from "../../workspace/workspace.ts";
 import type { Person } from "./person.ts";
 
@@ -21,10 +25,12 @@ export interface LiveRun {
   away?: JobRunner | undefined;
   allowance: Allowance;
   /** The files that each running job works on, by its key. */
-  working: Map<string, Workspace>;
+  working: Map<string, { workspace: Workspace; copy: Copy | undefined }>;
   /** Absent when there is nobody to ask, so that the run pauses instead. */
   person?: Person | undefined;
-  fork: { copy: string[]; setup?: string | string[] | undefined };
+  fork: CopySettings;
+  copies: Copies;
+  sandbox: SandboxSettings;
 }
 
 /** The files that some phases work on: the user's checkout, or a fork. */
@@ -34,6 +40,8 @@ export interface Lane {
   isFork: boolean;
   /** A fork is made only when a phase really runs in it. */
   workspace: () => Promise<Workspace>;
+  /** What that is, unless it is the user's own. */
+  copy?: (() => Promise<Copy>) | undefined;
   /** Set where read-only jobs share the files. `watchers` counts those whose worker could write all the same. */
   shared?: { tree: Promise<Snapshot>; watchers: number } | undefined;
   /** Set for an item whose jobs all run elsewhere. It has no fork, and `workspace` serves only as a store. */

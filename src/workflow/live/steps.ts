@@ -1,8 +1,6 @@
 // Carries out one step, and says what it did to the files.
 import { basename } from "node:path";
-import { recall } from "../../job/away/bring-back.ts";
 import { changedPaths } from "../../job/files.ts";
-import { runJob } from "../../job/gate.ts";
 import { type Job, JOB_DEFAULTS, type JobResult } from "../../job/job.ts";
 import { stopOf, timeLimit, withDeadline } from "../../job/stop.ts";
 import { failed, type Outcome } from "../../journal/events/outcome.ts";
@@ -11,11 +9,11 @@ import { snapshotOfRevision } from "../../workspace/repository/revision.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import type { Step, Visit } from "../run/stage.ts";
 import { timeLeft } from "./budget.ts";
-import { guardCheckout } from "./checkout-guard.ts";
 import { commit, firstFound, restore } from "./history.ts";
+import { passGate } from "./jobs.ts";
 import { askPerson } from "./pauses.ts";
 import { runCommand, runScript } from "./programs.ts";
-import { currentFiles, type Lane, type LiveRun, recorder } from "./run.ts";
+import type { Lane, LiveRun } from "./run.ts";
 
 export function describeStep(step: Step): string | undefined {
   if (step.kind === "command") return formatCommand(step.command);
@@ -33,37 +31,6 @@ async function withBase({ ledger, workspace }: LiveRun, job: Job): Promise<Job |
   );
 }
 
-async function passGate(
-  run: LiveRun,
-  lane: Lane,
-  job: Job,
-  tree: Snapshot,
-  signal: AbortSignal,
-): Promise<JobResult> {
-  const { key } = job;
-  const { executors, allowance } = run;
-  const workspace = await lane.workspace();
-  const phase = run.ledger.phases.get(key);
-  const history = phase?.history ?? [];
-  const shared = { workspace, tree, history, allowance, signal, record: recorder(run, key) };
-  const away = { ...shared, currentFiles: () => currentFiles(run, lane, key), onDisk: !lane.diskless };
-  if (run.away) return run.away(job, away);
-
-  // A killed run left the job with a remote worker, and has been resumed without them.
-  if (phase?.away) {
-    await recall(job, away, { status: "interrupted" });
-    shared.tree = await away.currentFiles();
-  }
-  run.working.set(key, workspace);
-  const guard = guardCheckout(run, lane, key);
-  try {
-    return await runJob(job, { ...shared, history: [...history], executors, owner: run.id, guard });
-  } finally {
-    guard.end();
-    run.working.delete(key);
-  }
-}
-
 export async function runStep(
   run: LiveRun,
   lane: Lane,
@@ -75,6 +42,7 @@ export async function runStep(
   if (step.kind === "ask") return askPerson(run, visit, step.question);
 
   const workspace = await lane.workspace();
+  const copy = await lane.copy?.();
   return withDeadline(visit.signal, timeLeft(run.ledger), async (budgeted) => {
     if (step.kind === "job") {
       const job = await withBase(run, step.job);
@@ -85,7 +53,7 @@ export async function runStep(
       budgeted,
       timeLimit(`The ${step.kind}`, phase.timeoutMs ?? JOB_DEFAULTS.timeoutMs),
       async (signal) => {
-        const launch = { cwd: workspace.root, owner: run.id, signal, env: { HK_PHASE: key } };
+        const launch = { cwd: workspace.root, owner: run.id, signal, env: { ...copy?.env, HK_PHASE: key } };
         let result: Outcome;
         if (step.kind === "command") result = await runCommand(step, launch);
         else if (step.kind === "script") result = await runScript(step, launch);

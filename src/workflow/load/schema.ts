@@ -58,6 +58,7 @@ export const jobSettingsSchema = z
     write: write.describe('Globs the job may change; "!glob" excludes. Without it the job is read-only.'),
     allow: oneOrMore(text).describe('Command prefixes the worker may run besides its checks; "*" is any.'),
     network: z.boolean().describe("Whether the worker's commands may use the network."),
+    inPlace: z.boolean().describe("Work in the user's own files, and not in a copy."),
     checks: z
       .union([text, check, z.array(z.union([command, check]))])
       .describe("Commands the harness runs after the worker answers."),

@@ -78,6 +78,7 @@ async function resolveJob(key: string, phase: JobPhase, frame: Frame, site: Site
     scope: { write: await renderWrite(phase.write, frame, site), bounds, protect: settings.protect },
     allow: phase.allow,
     network: phase.network,
+    inPlace: overrides.inPlace || phase.inPlace,
     checks,
     evidence: await renderEvidence(phase, names),
     base: await renderOptional(phase.base, names),

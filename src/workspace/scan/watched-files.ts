@@ -24,7 +24,7 @@ export class WatchedFiles {
   /** By folder: "" for the workspace's own, and the nested ones with a closing slash. */
   readonly repositories = new Map<string, UserRepository>();
   /** Paths to leave out, with what lies below them, unless they are tracked. */
-  readonly unwatched: string[] = [];
+  unwatched: string[] = [];
   /** Paths to treat as tracked. */
   pinned: readonly string[] = [];
   readonly #place: CheckoutPaths;

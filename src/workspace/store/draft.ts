@@ -14,10 +14,10 @@ export type Content =
       isProgram?: boolean;
     };
 
-export const isDraft = (path: string): boolean => /(^|\/)\.harness-kit-draft-[0-9a-f]{24}$/.test(path);
+export const isDraft = (path: string): boolean => /(^|\/)\.harness-kit-draft-[0-9a-f]{24}(\/|$)/.test(path);
 
 /** The name follows from the file's, so that the draft of a killed process can be found. */
-const draftOf = (file: string): Buffer =>
+export const draftOf = (file: string): Buffer =>
   toBytes(`${posix.dirname(file)}/.harness-kit-draft-${shortHash(toBytes(posix.basename(file)))}`);
 
 export function removeDraft(file: string): void {

@@ -16,6 +16,6 @@ export const storeFolders = (home: string): string[] =>
 
 /** The two places where the forks of a store's workspace may be. */
 export const forksFolders = (store: string): { inHome: string; inTemp: string } => ({
-  inHome: join(store, "../../forks", basename(store)),
-  inTemp: join(realpathSync(tmpdir()), `harness-kit-forks-${shortHash(store)}`),
+  inHome: join(store, "../../copies", basename(store)),
+  inTemp: join(realpathSync(tmpdir()), `harness-kit-copies-${shortHash(store)}`),
 });

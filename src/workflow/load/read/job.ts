@@ -50,6 +50,7 @@ export function readJob(own: JobKeys, defaults: JobKeys, reading: Reading): { jo
     write: original && !keys.write ? originalScope(keys.name ?? "this job", at("name")) : listOf(keys.write),
     allow: listOf(keys.allow),
     network: keys.network ?? false,
+    inPlace: keys.inPlace,
     checks: readChecks(keys.checks, at("checks")),
     evidence: {
       facts: evidence.facts ?? 1,

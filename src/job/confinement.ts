@@ -1,0 +1,177 @@
+// What a job's programs may write and see. A check runs code that a worker wrote, so it is confined too.
+import { existsSync, mkdirSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { isAbsolute, join } from "node:path";
+import type { LaunchOptions } from "../process/launch-options.ts";
+import { refusedWrite, type SandboxPolicy, whyNoSandbox } from "../process/sandbox.ts";
+import { oneLine } from "../text/text.ts";
+import { Copy } from "../workspace/copies/copy.ts";
+import { projectFolder } from "../workspace/copies/ignored-entries.ts";
+import { pathInside } from "../workspace/store/disk.ts";
+import { Workspace } from "../workspace/workspace.ts";
+import type { TurnCopy } from "./executor.ts";
+
+/** The configuration's `sandbox`, and what follows from the rest of it. */
+export interface SandboxSettings {
+  enabled: boolean;
+  /** More paths that may be written. */
+  write: readonly string[];
+  network: boolean;
+  /** The variables that hold keys to models. No check gets them, confined or not. */
+  withheld: readonly string[];
+  /** The harness's state, and the run's own folder in it. */
+  folders: { state: string; run: string };
+}
+
+export interface Confinement {
+  confined: boolean;
+  /** For checks, and for a job's server. */
+  checks: Pick<LaunchOptions, "cwd" | "env" | "sandbox">;
+  turn: TurnCopy | undefined;
+}
+
+/** Where package managers and compilers keep what they download and build, below the home folder. */
+const CACHES = [
+  ...[
+    ".cache",
+    "Library/Caches",
+    ".npm",
+    ".yarn/berry",
+    ".bun/install/cache",
+    ".local/share/pnpm/store",
+    "Library/pnpm/store",
+  ],
+  ...[
+    ".cargo/registry",
+    ".cargo/git",
+    "go/pkg",
+    ".m2/repository",
+    ".gradle",
+    ".ivy2",
+    ".nuget/packages",
+    ".pub-cache",
+  ],
+];
+const CACHE_VARIABLES = [
+  "XDG_CACHE_HOME",
+  "npm_config_cache",
+  "PIP_CACHE_DIR",
+  "UV_CACHE_DIR",
+  "GOCACHE",
+  "GOMODCACHE",
+  "CARGO_TARGET_DIR",
+];
+/** A confined program could not make these for itself. */
+const MADE_FIRST = [".cache", ".npm"];
+/** What the harness keeps in a run's folder. The rest is the workflow's, as `folders.run`. */
+const RUNS_OWN = ["journal.jsonl", "blobs", "ignored", "first-watch.json", "lock", "lock.holder"];
+
+interface Needs {
+  /** The harness must reach a job's server, and so must its checks. */
+  hasServer: boolean;
+  usesRunFolder: boolean;
+}
+
+export async function confinementOf(
+  { workspace, copy, sandbox }: { workspace: Workspace; copy?: Copy | undefined; sandbox: SandboxSettings },
+  job: { serve?: object | undefined; mcp?: readonly string[] },
+): Promise<Confinement> {
+  // The browser keeps its screenshots there.
+  const usesRunFolder = job.mcp?.includes("browser") || JSON.stringify(job).includes(sandbox.folders.run);
+  const needs = { hasServer: job.serve !== undefined, usesRunFolder };
+  const confined = sandbox.enabled && (await whyNoSandbox()) === undefined;
+  // A `harness-agent` that a confined program starts cannot write our state, so it gets one of its own.
+  const innerState = confined && copy ? join(copy.slot.folder, "inner-state") : undefined;
+  const env = { ...copy?.env, ...(innerState && { HARNESS_HOME: innerState }) };
+  const policies = confined
+    ? policiesFor(workspace, copy?.owner.home, sandbox, needs, innerState)
+    : undefined;
+  const commands = {
+    env: { ...env, ...Object.fromEntries(sandbox.withheld.map((name) => [name, undefined])) },
+    sandbox: policies?.checks,
+  };
+  return {
+    confined,
+    checks: { cwd: workspace.root, ...commands },
+    turn: copy && {
+      original: copy.owner.home.place.top,
+      top: workspace.place.top,
+      worker: { env, sandbox: policies?.worker },
+      commands,
+    },
+  };
+}
+
+/** `home` is the user's workspace, where `workspace` is a copy of it. */
+function policiesFor(
+  workspace: Workspace,
+  home: Workspace | undefined,
+  { write, network, folders }: SandboxSettings,
+  { hasServer, usesRunFolder }: Needs,
+  innerState: string | undefined,
+): { checks: SandboxPolicy; worker: SandboxPolicy } {
+  const inHome = (path: string): string => join(homedir(), path);
+  const extra = [...write, ...(innerState ? [innerState] : [])];
+  for (const folder of [...MADE_FIRST.map(inHome), ...extra]) makeIfMissing(folder);
+
+  const own = [
+    ...(home ? [workspace.place.top] : foldersOf(workspace)),
+    ...extra,
+    ...(usesRunFolder ? [folders.run] : []),
+  ];
+  const users = home ? foldersOf(home) : [];
+  const harness = [
+    folders.state,
+    workspace.place.forksFolder,
+    ...(usesRunFolder ? RUNS_OWN.map((name) => join(folders.run, name)) : []),
+  ];
+  // A cache that was put inside the project is a part of it.
+  const caches = [
+    ...CACHES.map(inHome),
+    ...CACHE_VARIABLES.flatMap((name) => process.env[name] || []),
+  ].filter(
+    (path) =>
+      isAbsolute(path) &&
+      users.every((folder) => folder === homedir() || pathInside(folder, path) === undefined),
+  );
+  return {
+    checks: {
+      writable: [...own, tmpdir(), "/tmp", "/var/tmp", ...caches],
+      readOnly: [homedir(), ...users, ...harness],
+      network: network || hasServer,
+    },
+    // A worker keeps its login and its conversations in the home folder.
+    worker: {
+      writable: ["/", ...own],
+      readOnly: [...users.filter((folder) => folder !== homedir()), ...harness],
+      network: true,
+    },
+  };
+}
+
+const foldersOf = ({ place }: Workspace): string[] => [
+  projectFolder(place),
+  ...(place.repository ? [place.repository.commonDir] : []),
+];
+
+function makeIfMissing(folder: string): void {
+  try {
+    if (!existsSync(folder)) mkdirSync(folder, { recursive: true });
+  } catch {
+    // Then no program could have made it either.
+  }
+}
+
+/** What in a failed check's output shows that the harness stood in its way, with the setting that mends it. */
+export function hindrance(
+  output: string,
+  { sandbox, env = {} }: Pick<LaunchOptions, "env" | "sandbox">,
+): string | undefined {
+  const refusal = sandbox && refusedWrite(output);
+  if (refusal)
+    return `The sandbox refused a write (${oneLine(refusal, 300)}). To allow it, add the folder to \`sandbox.write\` in the configuration.`;
+  const key = Object.keys(env).find(
+    (name) => env[name] === undefined && process.env[name] && output.includes(name),
+  );
+  return key && `Checks are not given ${key}. To pass it on, add it to \`sandbox.env\` in the configuration.`;
+}

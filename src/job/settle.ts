@@ -1,0 +1,74 @@
+// The end of a job at the gate: what becomes of its files, and what later phases are told.
+import { failed, type FailureReason, outcome, type Outcome } from "../journal/events/outcome.ts";
+import { type Snapshot, Workspace } from "../workspace/workspace.ts";
+import { resultOf } from "./claims.ts";
+import { changedPaths, changeFiles } from "./files.ts";
+import type { Gate } from "./gate-state.ts";
+import type { JobResult } from "./job.ts";
+import type { Progress } from "./progress.ts";
+import { relocateResult } from "./relocate.ts";
+import type { Stop } from "./stop.ts";
+import { undoStrays } from "./strays.ts";
+import { discardedWork } from "./wiped.ts";
+
+export type Verdict =
+  | { status: "accepted" }
+  | { status: "failed"; reason: FailureReason; message: string }
+  | Stop;
+
+export async function settle(gate: Gate, verdict: Verdict): Promise<JobResult> {
+  const { job, workspace, copy, progress } = gate;
+  // Work in scope stays, for a resume. Anything else could change the configuration that the resume reads.
+  if (verdict.status === "paused" || verdict.status === "interrupted") {
+    return { ...verdict, tree: await undoStrays(gate, "scope", job.scope, progress) };
+  }
+
+  const { before, answer, turn } = progress;
+  const said = answer && resultOf(job, answer.answer, progress.verdict?.claims ?? []);
+  const common: Partial<Outcome> = {
+    ...(said && copy ? relocateResult(said, copy.toHome) : said),
+    attempts: turn?.attempt ?? 0,
+    executor: turn?.executor,
+    before,
+  };
+  const changed = (): Promise<string[]> => changedPaths(workspace, progress.baseline, progress.tree);
+  if (verdict.status === "accepted") {
+    const discarded = await discardedWork(gate);
+    const after = copy ? await withoutChecksWrites(workspace, progress) : progress.tree;
+    if (after !== progress.tree) await workspace.checkout(progress.tree, after);
+    return outcome("accepted", {
+      ...common,
+      changed: await changed(),
+      after,
+      ...(discarded.length > 0 && { discarded }),
+    });
+  }
+
+  if (job.chat) await undoStrays(gate, "scope", job.scope, progress);
+  else if (progress.mayHaveWritten) {
+    await changeFiles(
+      gate,
+      verdict.reason === "command" ? "saved" : "rejected",
+      await workspace.rescan(before),
+      before,
+    );
+  }
+  const kept = job.chat ? await changed() : [];
+  return failed(verdict.reason, verdict.message, {
+    ...common,
+    data: null,
+    verified: false,
+    changed: kept,
+    after: progress.tree,
+  });
+}
+
+/** The files with the worker's changes alone. What its checks and its server wrote elsewhere stays in the copy. */
+export async function withoutChecksWrites(
+  workspace: Workspace,
+  { before, baseline, tree }: Progress,
+): Promise<Snapshot> {
+  return baseline === before
+    ? tree
+    : workspace.overlay(before, tree, await changedPaths(workspace, baseline, tree));
+}

@@ -1,0 +1,72 @@
+// Tells a package that a worker installed from one whose source it edited.
+import { basename, dirname, join } from "node:path";
+import { foldersAbove } from "../../paths/paths.ts";
+import { locate, readIfPresent } from "../store/disk.ts";
+import { isCache, packageFolderOf } from "./ignored-kinds.ts";
+import { type Mirror, namesBelow, statsOf } from "./mirror.ts";
+
+/** npm, pnpm and Yarn each rewrite one of these whenever they install. */
+const INSTALLERS_RECORD =
+  /node_modules\/\.(package-lock\.json|modules\.yaml|yarn-integrity|yarn-state\.yml)$/;
+
+/** The path of the package that holds a file. Where the layout is not known, the file stands by itself. */
+export function packageOf(path: string): string {
+  return (
+    (
+      /^.*node_modules\/(?:\.bin\/|\.pnpm\/|@[^/]+\/)?[^/]+/.exec(path) ??
+      /^.*site-packages\/[^/]+/.exec(path)
+    )?.[0] ?? path
+  );
+}
+
+/**
+ * The packages that were added or given another version, among the `touched` files of a copy's package folders.
+ * One that is gone from the copy gave way to one of the others.
+ */
+export function installedPackages(
+  mirror: Mirror,
+  touched: readonly string[],
+  manifestChanged: boolean,
+): string[] {
+  const { from, to } = mirror;
+  const installerRan = manifestChanged || touched.some((path) => INSTALLERS_RECORD.test(path));
+  const installed = new Set<string>();
+  for (const path of new Set(touched.map(packageOf))) {
+    const folder = packageFolderOf(path) ?? path;
+    if (!statsOf(from, folder)) installed.add(folder);
+    else if (path.endsWith(".dist-info"))
+      for (const each of pythonDistribution(mirror, path)) installed.add(each);
+    else if (installerRan && isNewVersion(path)) installed.add(path);
+  }
+  return [...installed].filter((path) => !foldersAbove(path).some((outer) => installed.has(outer)));
+
+  function isNewVersion(path: string): boolean {
+    if (!statsOf(from, path)) return true;
+    // Python has a record for each version, and outside it nothing in an environment changes by itself.
+    if (/site-packages\/|venv\//.test(path)) return false;
+    if (!statsOf(to, path)?.isDirectory()) return true;
+    const [ours, theirs] = [from, to].map((top) =>
+      readIfPresent(locate(top, `${path}/package.json`))?.toString(),
+    );
+    return ours !== theirs;
+  }
+}
+
+/** All that belongs to a distribution, if the user lacks that version, and the record of the version that they have. */
+function pythonDistribution({ from, to }: Mirror, info: string): string[] {
+  if (statsOf(from, info)) return [];
+  const folder = dirname(info);
+  const record = readIfPresent(locate(to, `${info}/RECORD`))?.toString() ?? "";
+  const files = (record.match(/^[^,\n]+/gm) ?? []).map((file) => join(folder, file));
+  const name = basename(info).replace(/-.*/, "-");
+  const replaced = namesBelow(from, folder).filter(
+    (each) => each.startsWith(name) && each.endsWith(".dist-info"),
+  );
+  return [
+    info,
+    ...files
+      .filter((file) => packageFolderOf(file) && !file.startsWith("../") && !isCache(file))
+      .map(packageOf),
+    ...replaced.map((each) => `${folder}/${each}`),
+  ];
+}

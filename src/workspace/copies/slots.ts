@@ -1,0 +1,124 @@
+// Where copies are kept: numbered folders, each used by one process at a time and left for the next.
+import { existsSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { writeAtomically } from "../../paths/write-atomically.ts";
+import { tryLock } from "../../process/lock.ts";
+import { stopOwned } from "../../process/tree.ts";
+import { tryParse } from "../../text/try-parse.ts";
+import { UserRepository } from "../scan/user-repository.ts";
+import { readIfPresent } from "../store/disk.ts";
+import { shortHash } from "../store/store.ts";
+import { type Snapshot, Workspace } from "../workspace.ts";
+import { namesBelow } from "./mirror.ts";
+import { removeTree } from "./remove-tree.ts";
+import { pathOfCopy } from "./surroundings.ts";
+
+/** Who has a slot. It is still there if that run was killed. */
+export interface Holder {
+  run: string;
+  runFolder: string;
+  /** For each job whose worker is at work here, the files as the job found them. */
+  turns: Record<string, Snapshot>;
+}
+
+export class Slot {
+  readonly folder: string;
+  /** The folder that the copy, and those that stand for the ones above it, lie in. */
+  readonly files: string;
+  readonly release: () => void;
+
+  private constructor(folder: string, release: () => void) {
+    this.folder = folder;
+    this.files = join(folder, "files");
+    this.release = release;
+  }
+
+  /** Nothing if it is in use. */
+  static claim(parent: string, name: string): Slot | undefined {
+    // The lock lies outside the slot, which is deleted while it is held.
+    const lock = tryLock(join(parent, "locks", name), `process ${process.pid}`);
+    return "release" in lock ? new Slot(join(parent, name), () => lock.release()) : undefined;
+  }
+
+  get holder(): Holder | undefined {
+    return tryParse(readIfPresent(join(this.folder, "holder.json"))?.toString() ?? "") as Holder | undefined;
+  }
+
+  set holder(holder: Holder | undefined) {
+    const file = join(this.folder, "holder.json");
+    if (holder) writeAtomically(file, JSON.stringify(holder));
+    else rmSync(file, { force: true });
+  }
+
+  /** The slot's copy of `home`, as it is on the disk. */
+  workspace(home: Workspace, repository?: UserRepository): Workspace {
+    const { prefix, forksFolder } = home.place;
+    const top = pathOfCopy(home.place.top, this.files);
+    const stateFolder = join(this.folder, "state");
+    return new Workspace(home.store, {
+      root: resolve(top, prefix),
+      top,
+      prefix,
+      stateFolder,
+      forksFolder,
+      repository,
+      isFork: true,
+    });
+  }
+
+  /** Stops what a killed run left working here, and saves its workers' files for its resume. */
+  async rescue(home: Workspace, ownRun: string): Promise<void> {
+    const { holder } = this;
+    if (!holder) return;
+    if (holder.run !== ownRun) await stopOwned(holder.run);
+    const copy = this.workspace(home);
+    for (const [key, before] of existsSync(holder.runFolder) && existsSync(copy.root)
+      ? Object.entries(holder.turns)
+      : []) {
+      const tree = await copy.rescan(before);
+      await home.keep(holder.run, [before, tree]);
+      writeAtomically(rescuedFile(holder.runFolder, key), tree);
+    }
+    this.holder = undefined;
+  }
+
+  clear(): Promise<void> {
+    return removeTree(this.folder);
+  }
+}
+
+export const slotNames = (parent: string): string[] =>
+  namesBelow(parent, ".").filter((name) => /^\d+$/.test(name));
+
+const rescuedFile = (runFolder: string, key: string): string => join(runFolder, "rescued", shortHash(key));
+
+/** For a run that was killed, and whose programs have been stopped. */
+export async function rescueRun(home: Workspace, run: string): Promise<void> {
+  for (const name of slotNames(home.place.forksFolder)) {
+    const slot = Slot.claim(home.place.forksFolder, name);
+    try {
+      if (slot?.holder?.run === run) await slot.rescue(home, run);
+    } finally {
+      slot?.release();
+    }
+  }
+}
+
+/** The files as the worker of a killed turn left them. */
+export const rescuedFiles = (runFolder: string, key: string): Snapshot | undefined =>
+  readIfPresent(rescuedFile(runFolder, key))?.toString();
+
+export const forgetRescued = (runFolder: string): Promise<void> => removeTree(join(runFolder, "rescued"));
+
+/** Deletes every copy that is not in use, and holds no unsaved work of a run that can still be resumed. */
+export async function removeCopies(parent: string): Promise<void> {
+  for (const name of slotNames(parent)) {
+    const slot = Slot.claim(parent, name);
+    try {
+      const { holder } = slot ?? {};
+      if (!holder || !existsSync(holder.runFolder)) await slot?.clear();
+    } finally {
+      slot?.release();
+    }
+  }
+}

@@ -1,0 +1,107 @@
+// One turn of a worker in a copy, as far as the files that no snapshot holds are concerned.
+import { basename, posix } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isAtOrBelow } from "../../paths/paths.ts";
+import { isEnvFile } from "../../verify/secrets/recognize.ts";
+import type { Scope } from "../scope.ts";
+import { type Snapshot, Workspace } from "../workspace.ts";
+import { additionsFolder, placeAdditions, saveAdditions } from "./additions.ts";
+import { putBack, sortTouched } from "./after-turn.ts";
+import { Copy } from "./copy.ts";
+import { entriesOutside } from "./ignored-entries.ts";
+import { isCache, isManifest, isStaleBytecode, packageFolderOf } from "./ignored-kinds.ts";
+import { copyAfresh, statsOf } from "./mirror.ts";
+import type { Holder } from "./slots.ts";
+import { FILE_CLOCK_LAG_MS, touchedSince } from "./touched.ts";
+
+export interface TurnEnd {
+  tree: Snapshot;
+  /** The watched paths that the job has changed so far. */
+  changed: readonly string[];
+  scope: Scope;
+  signal: AbortSignal;
+}
+
+export interface OpenTurn {
+  /** Undoes what must not count for the checks, and gives those paths. The rest is saved as the job's work. */
+  review(end: TurnEnd): Promise<string[]>;
+  /** For when the journal has the turn's files. Until then, a killed run's are saved from the copy. */
+  close(): void;
+}
+
+export function openTurn(copy: Copy, key: string, before: Snapshot): OpenTurn {
+  const began = Date.now() - FILE_CLOCK_LAG_MS;
+  const { slot } = copy;
+  const note = (turns: (earlier: Holder["turns"]) => Holder["turns"]): void => {
+    const { holder } = slot;
+    if (holder) slot.holder = { ...holder, turns: turns(holder.turns) };
+  };
+  note((earlier) => ({ ...earlier, [key]: before }));
+  return {
+    review: (end) => review(copy, key, began, end),
+    close: () => note(({ [key]: _ended, ...others }) => others),
+  };
+}
+
+/** For paths from the top of the repository. */
+export const scopeFromTop =
+  ({ place: { prefix } }: Workspace, scope: Scope) =>
+  (path: string): boolean =>
+    path.startsWith(prefix) && scope.allows(path.slice(prefix.length));
+
+async function review(
+  copy: Copy,
+  key: string,
+  began: number,
+  { tree, changed, scope, signal }: TurnEnd,
+): Promise<string[]> {
+  const { workspace, owner } = copy;
+  const { mirror, named } = copy.source;
+  const { top, prefix } = workspace.place;
+  const entries = entriesOutside(workspace, tree).filter((path) => basename(path) !== ".git");
+  const touched = await touchedSince(workspace.store, top, entries, began);
+  const manifestChanged = changed.some((path) => isManifest(path) && scope.allows(path));
+
+  // The user has no version of what the set-up made. To undo a change to it is to make it again.
+  const spoiled = manifestChanged
+    ? []
+    : touched.filter(
+        (path) =>
+          copy.setUpEntryOf(path) &&
+          (packageFolderOf(path) ?? isEnvFile(path)) &&
+          !isCache(path) &&
+          !statsOf(top, path)?.isDirectory(),
+      );
+  const remade = new Set([
+    ...spoiled.flatMap((path) => copy.setUpEntryOf(path) ?? []),
+    ...copy.setUpEntries.filter((path) => !statsOf(top, path)),
+  ]);
+  for (const entry of remade) await copyAfresh({ ...mirror, skips: isStaleBytecode }, entry);
+  if (remade.size > 0) await copy.setUp(tree, signal);
+
+  const { tampered, additions } = sortTouched({
+    mirror: {
+      ...mirror,
+      skips: (path) => Boolean(mirror.skips?.(path)) && !(manifestChanged && packageFolderOf(path)),
+    },
+    touched,
+    given: copy.ignored.entries.filter((path) => !changed.includes(path.slice(prefix.length))),
+    manifestChanged,
+    isFixed: (path) => !path.startsWith(prefix) || named.some((it) => isAtOrBelow(path, it)),
+    isInScope: scopeFromTop(workspace, scope),
+  });
+  const undone = await putBack(mirror, tampered);
+  await saveAdditions(additionsFolder(owner.runFolder, key), { from: top, relocate: copy.toHome }, additions);
+  return [...remade, ...undone].map((path) => posix.relative(prefix, path));
+}
+
+/** Gives a copy the ignored files and packages that a job made in an earlier one. */
+export async function restoreAdditions(copy: Copy, key: string): Promise<void> {
+  const { files, packages } = await placeAdditions(
+    additionsFolder(copy.owner.runFolder, key),
+    copy.workspace,
+    copy.toCopy,
+    () => true,
+  );
+  if (files.length + packages.length > 0) await sleep(FILE_CLOCK_LAG_MS);
+}
