@@ -7,7 +7,7 @@ const QUICK = [
   "process/{lock,run,tree}",
   "workflow/{load,plan,values}/*",
   "verify/{blocks,command,files,fix,markdown,matching,properties,staged}",
-  "workspace/{scope,snapshots,git,repository,forks}",
+  "workspace/{scope,snapshots,git,repository}",
   "executors/transcripts",
   "journal/format-1",
   "cli/interface",

@@ -1,2 +1,2 @@
 #!/usr/bin/env node
-void import("../dist/harness-agent.js");
+require("./load-agent.js")();

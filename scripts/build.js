@@ -2,6 +2,7 @@
 import { rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { buildAgent, saveCompiledCode } from "./build-agent.js";
 import { trimPackages } from "./trim-packages.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -21,6 +22,13 @@ const shared = {
   },
 };
 
+const engine = {
+  ...shared,
+  plugins: [trimPackages],
+  define: { "process.env.NODE_ENV": '"production"' },
+  external: ["fs-native-extensions"],
+};
+
 // harness-verify runs at every commit, and Node loads one CommonJS file much sooner than a set of modules.
 // Large libraries that most runs do without get files of their own.
 const verifier = {
@@ -34,18 +42,15 @@ const seldomNeeded = ["yaml", "fast-glob", "picomatch"];
 
 rmSync(new URL("../dist", import.meta.url), { recursive: true, force: true });
 await Promise.all([
+  buildAgent(engine),
   build({
-    ...shared,
+    ...engine,
     entryPoints: {
-      "harness-agent": "src/cli/harness-agent.ts",
       index: "src/runtime/index.ts",
       pi: "src/integrations/pi/extension.ts",
       verify: "src/verify/index.ts",
     },
     splitting: true,
-    plugins: [trimPackages],
-    define: { "process.env.NODE_ENV": '"production"' },
-    external: ["@vscode/ripgrep", "fs-native-extensions"],
   }),
   build({
     ...verifier,
@@ -67,3 +72,4 @@ await Promise.all([
   }),
   build({ ...verifier, entryPoints: seldomNeeded.map((name) => ({ in: name, out: `verify-${name}` })) }),
 ]);
+saveCompiledCode();

@@ -8,7 +8,7 @@ function builtSinceLastEdit() {
   const sources = readdirSync(join(root, "src"), { recursive: true }).map((path) => join("src", path));
   return (
     built !== undefined &&
-    [...sources, "package.json", "scripts/build.js"].every(
+    [...sources, "package.json", "scripts/build.js", "scripts/build-agent.js"].every(
       (path) => statSync(join(root, path)).mtimeMs < built.mtimeMs,
     )
   );

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
+import { importFile } from "../paths/import-file.ts";
 import type { LaunchOptions } from "./launch-options.ts";
 import { type Exit, runProcess } from "./run.ts";
 import type { SandboxPolicy } from "./sandbox.ts";
@@ -27,7 +27,7 @@ export async function openSandbox(): Promise<Sandbox | { error: string }> {
   } catch {
     return { error: `agent.sandbox needs ${PACKAGE}. Install it beside harness-kit.` };
   }
-  const { SandboxManager: manager } = (await import(pathToFileURL(entry).href)) as {
+  const { SandboxManager: manager } = (await importFile(entry)) as {
     SandboxManager: Manager;
   };
   const { errors } = manager.checkDependencies();

@@ -62,13 +62,13 @@ test(
     model.script(call("shell", { command: shell.command }), answer);
     Object.assign(project.env, model.env("anthropic"));
     workerRunning(project, FIX);
-    const item = { name: "item", prompt: "Work.", write: ["src"], checks: [check.command] };
+    const item = { name: "job", prompt: "Work.", write: ["src"], checks: [check.command] };
     const run = await runFlow(project, [
       { name: "own", executor: "agent", prompt: "Look.", allow: "*" },
       { name: "all", parallel: true, phases: [item] },
     ]);
 
-    expect(run.events("check.finished").map(({ key }) => key)).toEqual(["all/item", "all"]);
+    expect(run.events("check.finished").map(({ key }) => key)).toEqual(["all/job", "all"]);
     expect([model.requests.length, shell.written(), check.written()]).toEqual([
       2,
       ...Array(2).fill(["copy", "temporary", "cache"]),

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { pathToFileURL } from "node:url";
+import { importFile } from "../../paths/import-file.ts";
 import type { Assignment } from "../assignment.ts";
 import { messageOf, TurnFailure } from "../failure.ts";
 import { type Middleware, MiddlewareChain, type MiddlewareSource } from "../middleware.ts";
@@ -30,7 +30,7 @@ const instantiate = (source: MiddlewareSource): Middleware =>
 
 async function load(workspace: string, path: string): Promise<Middleware> {
   try {
-    const module = (await import(pathToFileURL(resolve(workspace, path)).href)) as {
+    const module = (await importFile(resolve(workspace, path))) as {
       default?: MiddlewareSource;
     };
     const middleware = module.default && instantiate(module.default);

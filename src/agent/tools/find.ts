@@ -1,8 +1,10 @@
 // glob and search, both by ripgrep, so that they agree on what git ignores.
 import { stat } from "node:fs/promises";
+import { createRequire } from "node:module";
 import { posix, resolve } from "node:path";
 import picomatch from "picomatch";
 import * as z from "zod";
+import { importFile } from "../../paths/import-file.ts";
 import { runProcess } from "../../process/run.ts";
 import type { Assignment } from "../assignment.ts";
 import { withNote } from "../text.ts";
@@ -33,7 +35,9 @@ async function ripgrep(
 ): Promise<string | ToolResult> {
   const stats = await stat(resolve(cwd, query.path)).catch(() => undefined);
   if (!stats?.isDirectory() && !stats?.isFile()) return failed(`There is no file or folder ${query.path}.`);
-  const { rgPath } = await import("@vscode/ripgrep");
+  const { rgPath } = (await importFile(createRequire(import.meta.url).resolve("@vscode/ripgrep"))) as {
+    rgPath: string;
+  };
   const wanted = matcher(query.glob, query.path);
   const enough = new AbortController();
   const rows: string[] = [];

@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
+import { importFile } from "../../paths/import-file.ts";
 import { packageRoot } from "../../paths/package-root.ts";
 
 /** How a project's tests are run. The rules are the shipped workflows', whose copies must work by themselves. */
 export async function testCommandOf(root: string): Promise<string | undefined> {
-  const rules = pathToFileURL(join(packageRoot(), "workflows/shared/commands.mjs"));
-  const { commandOf } = (await import(rules.href)) as {
+  const rules = join(packageRoot(), "workflows/shared/commands.mjs");
+  const { commandOf } = (await importFile(rules)) as {
     commandOf: (name: string, root: string) => string | undefined;
   };
   try {

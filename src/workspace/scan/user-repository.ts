@@ -1,8 +1,8 @@
 import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { asLine, type Git, GitError, userGit } from "../../process/git.ts";
-import { readIfPresent } from "../store/disk.ts";
+import { readIfPresent, unlessAbsent } from "../store/disk.ts";
 import { splitRecords } from "../store/path-bytes.ts";
 import type { Entry } from "../store/trees.ts";
 
@@ -123,6 +123,6 @@ export class UserRepository {
 
 /** Changes whenever git rewrites the file, which it does by renaming a new one over it. */
 function stamp(file: string): string {
-  const stats = existsSync(dirname(file)) ? statSync(file, { throwIfNoEntry: false }) : undefined;
+  const stats = unlessAbsent(() => statSync(file, { throwIfNoEntry: false }));
   return stats ? [stats.ino, stats.size, stats.ctimeMs].join(" ") : "";
 }
