@@ -7,6 +7,7 @@ import { type Checkout, Scanner } from "./scan/scanner.ts";
 import { UserRepository } from "./scan/user-repository.ts";
 import { WatchLog } from "./scan/watch-log.ts";
 import type { Watch, WatchedFiles } from "./scan/watched-files.ts";
+import { isOnDisk } from "./store/change-file.ts";
 import { checkOut, clearLeftovers } from "./store/checkout.ts";
 import { pathInside } from "./store/disk.ts";
 import type { OnDisplace } from "./store/displace.ts";
@@ -189,6 +190,13 @@ export class Workspace {
 
   files(snapshot: Snapshot): Files {
     return snapshotFiles(this.store, this.root, snapshot);
+  }
+
+  /** Whether these paths are on the disk as the snapshot has them. For a few, that is far quicker than a scan. */
+  matchesDisk(snapshot: Snapshot, paths: readonly string[]): boolean {
+    return paths.every((path) =>
+      isOnDisk(this.store, this.root, path, this.store.trees.leaf(snapshot, path)),
+    );
   }
 
   /** Whether the path is a file or a link in that snapshot. */

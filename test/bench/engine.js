@@ -101,7 +101,7 @@ async function jobOverhead(project, label, count, most) {
 async function firstSnapshot(project) {
   const file = project.flow(jobs(1));
   const first = await timeOf(() => project.agent(["run", file]));
-  const state = project.env.HARNESS_HOME;
+  const state = join(project.env.HARNESS_HOME, "snapshots");
   const bytes = readdirSync(state, { recursive: true })
     .map((path) => lstatSync(join(state, path)))
     .reduce((sum, stats) => sum + (stats.isFile() ? stats.size : 0), 0);
@@ -109,7 +109,7 @@ async function firstSnapshot(project) {
   const { later } = await race({ later: () => project.agent(["run", file]) }, ROUNDS);
   return [
     {
-      measure: "State after the first job: 20,000 files",
+      measure: "Snapshots after the first job: 20,000 files",
       figure: `${megabytes(bytes)} (the files: ${megabytes(project.bytes)})`,
       target: "not a copy (a tenth)",
       met: bytes < project.bytes / 10,

@@ -117,6 +117,17 @@ describe("the user and the worker change the same lines", () => {
     expect([project.read("src/a.js"), project.read("src/b.js")]).toEqual([lines("mine, fixed"), "new\n"]);
   });
 
+  test("a worker that only writes its own version again does not get it over the user's", async () => {
+    const project = installedProject();
+    const write = `printf '${lines("fixed")}' > src/a.js`;
+    const job = await jobInProgress(project, [write, write], "--retries", "1");
+    project.write({ "src/a.js": lines("mine") });
+    expect([faultCodes(await job.finish()), project.read("src/a.js")]).toEqual([
+      [["CONFLICT"], ["CONFLICT"]],
+      lines("mine"),
+    ]);
+  });
+
   test("with no retry left the job fails, nothing of it lands, and its work is saved", async () => {
     const project = installedProject();
     const job = await jobInProgress(project, [`${FIX}; echo new > src/b.js`], "--retries", "0");

@@ -25,7 +25,7 @@ async function startOf(folder) {
 
 /** The latest `most` runs in which a job was judged, each as `{ id, started, faults }`. */
 export async function readRuns({ state, run }, most) {
-  // Under --isolate the current folder is a fork, which no journal names.
+  // Under --isolate the current folder is a copy, which no journal names.
   const { workspace } = await startOf(run);
   const starts = [];
   for (const id of readdirSync(join(state, "runs"))) {

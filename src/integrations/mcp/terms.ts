@@ -25,7 +25,7 @@ export function describeChecks({ allow }: Terms, config: Config): string {
   return `Allowed: ${ways.join("; ") || "none"}. The user can allow more with \`harness-agent mcp --allow PREFIX\`.`;
 }
 
-/** The harness runs a check outside any sandbox, so choosing one is running a command. */
+/** Choosing a check is running a command, perhaps with no sandbox. */
 export function vetChecks(checks: readonly string[], terms: Terms, config: Config): void {
   for (const check of checks) {
     const reason = testCommand(config).includes(check) ? undefined : whyNotAllowed(check, terms.allow, "sh");

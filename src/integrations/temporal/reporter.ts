@@ -90,7 +90,10 @@ export class Reporter {
   async #push(result?: JobResult): Promise<void> {
     const { remote, asked, ref } = this.#route;
     const content: Report = { events: this.log.slice(this.#reported), result };
-    const fresh = snapshotsOf(content.events).filter((tree) => !this.#shared.has(tree));
+    const ending = result && ("tree" in result ? result.tree : result.after);
+    const fresh = [...snapshotsOf(content.events), ...(ending ? [ending] : [])].filter(
+      (tree) => !this.#shared.has(tree),
+    );
     const commit = remote.write({ parent: (this.#latest ?? asked).commit, content }, this.tree, fresh);
     await remote.reply({ ref, commit }, asked);
     this.#latest = { ref, commit };

@@ -38,10 +38,19 @@ export async function comeHome(
   if (verdict.faults.length > 0)
     return putAside(job, home, start, left, overturn(home, result, verdict, verdict.faults));
 
-  const returned = await returnWith(home, start, work, async () => {
-    // A run that was killed as the work landed has this verdict already.
-    if (!("seq" in verdict)) home.record(verdict);
-    await onLanding?.();
+  const repeated = unrepaired(home, start, work);
+  if (repeated.length > 0) {
+    const fault = await conflictFault(home.workspace, { from: start.before, to: work }, repeated);
+    return putAside(job, home, start, work, overturn(home, result, verdict, [fault]));
+  }
+
+  const returned = await returnWith(home, start, work, {
+    quoted: result.facts.map(({ file }) => file),
+    async beforeLanding() {
+      // A run that was killed as the work landed has this verdict already.
+      if (!("seq" in verdict)) home.record(verdict);
+      await onLanding?.();
+    },
   });
   if (returned.conflicts.length === 0) return landed(home.workspace, result, work, returned);
 
@@ -60,6 +69,15 @@ export function needsRepair(job: Terms, { history }: Home, result: JobResult): b
   return progress.verdict !== undefined && mayRepair(job, progress, progress.verdict.attempt);
 }
 
+/** The files that conflicted, and that the worker has only written again as it had them, over the user's edits. */
+function unrepaired({ workspace, history }: Home, { sent }: TripStart, work: Snapshot): string[] {
+  const verdicts = history.filter((event) => event.type === "attempt.judged");
+  const repeated = verdicts.flatMap(({ faults, tree }) =>
+    (faults[0]?.paths ?? []).filter((path) => !workspace.differs(tree, work, path)),
+  );
+  return [...new Set(repeated)].filter((path) => workspace.differs(sent, work, path));
+}
+
 interface Returned {
   /** The run's files without the job's work, and with it. */
   before: Snapshot;
@@ -72,12 +90,15 @@ async function returnWith(
   home: Home,
   start: TripStart,
   files: Snapshot,
-  beforeLanding?: () => Promise<void>,
+  { quoted = [], beforeLanding }: { quoted?: string[]; beforeLanding?: () => Promise<void> } = {},
 ): Promise<Returned> {
   const { sent } = start;
   let { before } = start;
-  // With nothing to land, there is no need to look at the files.
-  const onto = files === sent ? { ...home, currentFiles: () => Promise.resolve(sent) } : home;
+  // Edits to any other file do not bear on this, and the next phase finds them.
+  const touched = await changedPaths(home.workspace, sent, files);
+  const isAsSent =
+    touched.length === 0 || (home.onDisk && home.workspace.matchesDisk(sent, [...touched, ...quoted]));
+  const onto = isAsSent ? { ...home, currentFiles: () => Promise.resolve(sent) } : home;
   const { to, conflicts, overtaken } = await land(onto, [{ from: sent, to: files }], {
     async announce(merged) {
       if (merged.conflicts.length > 0) return;
@@ -137,6 +158,7 @@ async function conflictFault(workspace: Workspace, { from, to }: Work, paths: st
   return {
     reason: "conflict",
     code: "CONFLICT",
+    paths,
     message: `Its changes conflict with edits made meanwhile in ${formatList(paths)}.`,
     detail: `Those files now hold the user's version, without your changes. Keep their edits, and make your change again on top. It was:\n${patch}`,
   };

@@ -44,6 +44,7 @@ export async function runInCopy(
     );
   }
 
+  if (result.status === "accepted" && !job.serve) copy.knownFiles = result.after;
   const progress = progressAfter(tree, history);
   if ("tree" in result)
     return comeHome(job, context, { ...result, tree: await withoutChecksWrites(workspace, progress) });

@@ -13,6 +13,7 @@ export const faultSchema = z.object({
     .number()
     .optional()
     .describe("The index, among the attempt's claims, of the false one that it reports."),
+  paths: z.array(z.string()).optional().describe("The files that conflict."),
   message: z.string(),
   detail: z.string().optional(),
 });

@@ -52,6 +52,9 @@ export class Copy {
   /** What `fork.setup` wrote, once it has run. The outermost paths are the copy's own, and not made as the user's. */
   #setUp: { entries: string[]; unwatched: string[] } | undefined;
   #source: Source | undefined;
+  #filledAt: Snapshot | undefined;
+  /** Its files, if nothing has run here since they were last scanned. That spares the next job a scan. */
+  knownFiles: Snapshot | undefined;
 
   private constructor(owner: CopyOwner, slot: Slot, workspace: Workspace) {
     this.owner = owner;
@@ -106,7 +109,11 @@ export class Copy {
     workspace.watched.unwatched = [...origin.watched.unwatched, ...(this.#setUp?.unwatched ?? [])];
     if (workspace.watched.pinned.length > 0) workspace.watched.pinned = [];
     workspace.firstWatch = owner.home.firstWatch;
-    const last = await workspace.snapshot();
+    const known = gitFolders.isAsBefore ? this.knownFiles : undefined;
+    const last = known ?? (await workspace.snapshot());
+    const watchedAs = known ? (this.#filledAt ?? last) : last;
+    this.knownFiles = undefined;
+    this.#filledAt = at;
     await workspace.checkout(last, at);
 
     const { prefix } = workspace.place;
@@ -126,12 +133,12 @@ export class Copy {
     await linkSurroundings(owner.home.place.top, this.slot.files, "instructions");
     await gitFolders.finish();
 
-    const rulesChanged = (await workspace.changes(last, at)).some(
+    const rulesChanged = (await workspace.changes(watchedAs, at)).some(
       ({ path }) => basename(path) === ".gitignore",
     );
     if (owner.setup !== undefined && !this.#setUp) await this.setUp(at, signal);
     else if (changed || rulesChanged) await watchExactly(workspace, at);
-    else workspace.watchAs(at, last);
+    else workspace.watchAs(at, watchedAs);
   }
 
   /** Runs `fork.setup`, and then puts the watched files back to `at`. */

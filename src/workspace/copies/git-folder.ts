@@ -33,6 +33,10 @@ export class GitFolders {
       if (folder !== "") this.#sources.set(resolve(top, place.prefix, folder), source);
   }
 
+  get isAsBefore(): boolean {
+    return this.#written.length === 0;
+  }
+
   /** Whether a path from the top is one of their `.git` folders. */
   has(path: string): boolean {
     return basename(path) === ".git" && this.#sources.has(resolve(this.#top, dirname(path)));

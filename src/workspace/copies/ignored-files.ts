@@ -17,15 +17,13 @@ import {
   NEVER,
   statsOf,
 } from "./mirror.ts";
-import { FILE_CLOCK_LAG_MS, touchedSince } from "./touched.ts";
+import { COARSEST_TIME_MS, FILE_CLOCK_LAG_MS, touchedSince } from "./touched.ts";
 
 const MEGABYTE = 1e6;
 /** A folder with more than this to copy is left out, unless it holds packages or `fork.copy` names it. */
 const MOST_BYTES = { buildOutput: 200 * MEGABYTE, other: 5000 * MEGABYTE };
 /** A build that was configured with one of these compiles the sources at the path where that was done. */
 const TIED_TO_ITS_SOURCES = ["CMakeCache.txt", "meson-private"];
-/** Some file systems keep times no finer than this. */
-const COARSEST_TIME_MS = 2000;
 
 /** What is known of the two sides between jobs, and between runs. */
 interface LastRefresh extends InStep {

@@ -7,6 +7,8 @@ import { namesBelow, statsOf } from "./mirror.ts";
 
 /** The clock that stamps files moves in ticks, and can be this far behind. */
 export const FILE_CLOCK_LAG_MS = 11;
+/** Some file systems keep times no finer than this. */
+export const COARSEST_TIME_MS = 2000;
 /** A command line holds this many paths with room to spare. */
 const MOST_PATHS = 500;
 

@@ -15,6 +15,17 @@ export function obstacleAt(root: string, path: string): string | undefined {
   return foldersAbove(path).find((it) => probe(it)?.isDirectory() === false) ?? (probe(path) && path);
 }
 
+/** With no `entry`, whether nothing is at the path or in its way. */
+export function isOnDisk({ objects }: Store, root: string, path: string, entry: Entry | undefined): boolean {
+  if (!entry) return !obstacleAt(root, path);
+  const stats = createProbe(root)(path);
+  return (
+    isStorable(stats) &&
+    modeOf(stats) === entry.mode &&
+    unlessAbsent(() => objects.idOnDisk(locate(root, path), stats)) === entry.id
+  );
+}
+
 /** Gives false, and leaves the path alone, if it holds something else. `listed` are a new file's permissions. */
 export async function changeFile(
   store: Store,

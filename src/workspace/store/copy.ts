@@ -12,7 +12,12 @@ import { dirname } from "node:path";
 import { toBytes, toText } from "./path-bytes.ts";
 
 /** The names in a folder, UTF-8 or not. */
-export const namesIn = (folder: string): string[] => readdirSync(toBytes(folder), "buffer").map(toText);
+export function namesIn(folder: string): string[] {
+  const names = readdirSync(toBytes(folder));
+  return names.some((name) => name.includes("\ufffd"))
+    ? readdirSync(toBytes(folder), "buffer").map(toText)
+    : names;
+}
 
 /**
  * Copies a file, link or folder, and leaves alone whatever is at `to` already. Pipes and sockets hold nothing,
