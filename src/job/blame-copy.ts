@@ -1,6 +1,6 @@
 // A check can fail because of where it runs. No repair mends that, so the worker is not asked for one.
 import type { Exit } from "../process/run.ts";
-import { formatCommand } from "../text/format.ts";
+import { formatCommand, formatList } from "../text/format.ts";
 import { Copy } from "../workspace/copies/copy.ts";
 import { linkSurroundings } from "../workspace/copies/surroundings.ts";
 import type { Snapshot } from "../workspace/workspace.ts";
@@ -25,14 +25,19 @@ export async function blameCopy(
   // A server that is running would go on with the worker's code.
   if (!copy || job.serve || suspects.length === 0) return undefined;
 
+  if (copy.ignored.leftOut.length > 0) {
+    const text = `The copy was not given ${formatList(copy.ignored.leftOut)}. If the check needs that, name it in \`fork.copy\`.`;
+    record({ type: "notice", code: "NOT_COPIED", text });
+  }
   try {
     for (const failure of suspects) {
       const cause = await causeInCopy(gate, copy, failure);
       if (signal.aborted) return undefined;
       const command = formatCommand(failure.check.run);
       record({ type: "check.compared", command, blamesCopy: cause !== undefined });
-      if (cause)
+      if (cause) {
         return `The check \`${command}\` fails in the job's copy, even without the worker's change. ${cause} The work is kept for a resume.`;
+      }
     }
     return undefined;
   } finally {

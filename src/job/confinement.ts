@@ -1,7 +1,7 @@
 // What a job's programs may write and see. A check runs code that a worker wrote, so it is confined too.
 import { existsSync, mkdirSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
-import { isAbsolute, join } from "node:path";
+import { basename, dirname, isAbsolute, join } from "node:path";
 import type { LaunchOptions } from "../process/launch-options.ts";
 import { refusedWrite, type SandboxPolicy, whyNoSandbox } from "../process/sandbox.ts";
 import { oneLine } from "../text/text.ts";
@@ -80,8 +80,7 @@ export async function confinementOf(
   const usesRunFolder = job.mcp?.includes("browser") || JSON.stringify(job).includes(sandbox.folders.run);
   const needs = { hasServer: job.serve !== undefined, usesRunFolder };
   const confined = sandbox.enabled && (await whyNoSandbox()) === undefined;
-  // A `harness-agent` that a confined program starts cannot write our state, so it gets one of its own.
-  const innerState = confined && copy ? join(copy.slot.folder, "inner-state") : undefined;
+  const innerState = confined ? copy?.innerState : undefined;
   const env = { ...copy?.env, ...(innerState && { HARNESS_HOME: innerState }) };
   const policies = confined
     ? policiesFor(workspace, copy?.owner.home, sandbox, needs, innerState)
@@ -120,9 +119,11 @@ function policiesFor(
     ...(usesRunFolder ? [folders.run] : []),
   ];
   const users = home ? foldersOf(home) : [];
+  // A linked worktree often shares files with the main one.
+  users.push(...users.filter((folder) => basename(folder) === ".git").map(dirname));
   const harness = [
     folders.state,
-    workspace.place.forksFolder,
+    workspace.place.copiesFolder,
     ...(usesRunFolder ? RUNS_OWN.map((name) => join(folders.run, name)) : []),
   ];
   // A cache that was put inside the project is a part of it.

@@ -52,8 +52,8 @@ export function finishChange(site: Site, { from, to }: TreeChange): Promise<stri
 }
 
 async function recordingFailure<T>(site: Site, change: TreeChange, work: () => Promise<T>): Promise<T> {
-  // A fork is simply made again.
-  if (site.workspace.place.isFork) return work();
+  // A copy is simply made again.
+  if (site.workspace.place.isCopy) return work();
   try {
     return await work();
   } catch (error) {

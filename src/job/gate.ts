@@ -1,16 +1,19 @@
 // The gate. Every job passes through `runJob`, whoever asked for it and wherever it runs.
 import { failed } from "../journal/events/outcome.ts";
 import { count, formatList } from "../text/format.ts";
+import { additionsFolder } from "../workspace/copies/additions.ts";
 import { restoreAdditions } from "../workspace/copies/turn.ts";
 import { adoptEdits } from "./baseline.ts";
 import { writeBrief } from "./brief.ts";
 import { confinementOf } from "./confinement.ts";
+import { conflictVerdict } from "./conflict.ts";
 import { readContextFiles } from "./context-files.ts";
 import type { NoAnswer } from "./executor.ts";
 import { applyChange, changeFiles } from "./files.ts";
 import type { Gate } from "./gate-state.ts";
 import type { GateContext, Job, JobResult } from "./job.ts";
 import { judge } from "./judge.ts";
+import { landAdditions } from "./land-ignored.ts";
 import { advance, mayRepair, type Progress, progressAfter } from "./progress.ts";
 import { relocateJob } from "./relocate.ts";
 import { startServer } from "./serve.ts";
@@ -52,13 +55,18 @@ async function open(gate: Gate): Promise<void> {
   await adoptEdits(gate, tree);
   if (copy && progress.turn) await restoreAdditions(copy, job.key);
   if (!progress.takenOut) return;
+  // It began in a copy, and goes on in place.
+  if (!copy) await landAdditions(gate, additionsFolder(gate.sandbox.folders.run, job.key), job.scope);
 
-  const work = await applyChange(
-    workspace,
-    { from: progress.takenOut.to, to: progress.takenOut.from },
-    tree,
-    "target",
-  );
+  const saved = { from: progress.takenOut.to, to: progress.takenOut.from };
+  const work = await applyChange(workspace, saved, tree, "target");
+  const getsNoTurn =
+    progress.answer &&
+    !progress.cutShort &&
+    progress.comment === undefined &&
+    !progress.verdict?.faults.length;
+  if (work.conflicts.length > 0 && getsNoTurn)
+    record(await conflictVerdict(workspace, progress, saved, work.conflicts));
   await changeFiles(gate, "resumed", tree, work.tree);
   if (work.conflicts.length > 0) {
     record({

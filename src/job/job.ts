@@ -2,6 +2,7 @@ import type { JobCheck, JobEvent, JobScope } from "../journal/events/job-events.
 import type { Outcome } from "../journal/events/outcome.ts";
 import type { ResumeToken, WorkerEvent } from "../journal/events/worker-events.ts";
 import { Copy } from "../workspace/copies/copy.ts";
+import type { Entry } from "../workspace/store/listing.ts";
 import type { Snapshot, Workspace } from "../workspace/workspace.ts";
 import type { SandboxSettings } from "./confinement.ts";
 import type { Executor, NoAnswer, Turn } from "./executor.ts";
@@ -92,6 +93,8 @@ export interface GateContext {
   history: readonly PastEvent[];
   executors: Executors;
   allowance: Allowance;
+  /** Whether all that a file holds beyond `head`, its committed version, is the work of this run. */
+  isRunsOwn?: (path: string, head: Entry | undefined) => boolean;
   /** Absent where the job has the files to itself. */
   guard?: CheckoutGuard;
   /** The run's id. */

@@ -5,11 +5,12 @@ import { readGuarded } from "../workspace/repository/guarded.ts";
 import type { Snapshot } from "../workspace/workspace.ts";
 import { blameCopy } from "./blame-copy.ts";
 import { type FailedCheck, runChecks } from "./checks.ts";
+import { copyPathFaults } from "./copy-paths.ts";
 import { changedPaths } from "./files.ts";
 import type { Gate } from "./gate-state.ts";
 import { inspect } from "./inspect.ts";
 import type { Progress } from "./progress.ts";
-import { undoGitChanges, undoStrays } from "./strays.ts";
+import { dropStrays, undoGitChanges, undoStrays } from "./strays.ts";
 import { putWipedBack } from "./wiped.ts";
 
 type Answered = NonNullable<Progress["answer"]>;
@@ -32,7 +33,7 @@ export async function judge(gate: Gate, { attempt, answer, strayed }: Answered):
     strayed,
     usedTools,
   });
-  const faults = [...wiped, ...inAnswer];
+  const faults = [...wiped, ...copyPathFaults(gate), ...inAnswer];
 
   if (job.checks.length === 0 || faults.some(({ reason }) => reason === "blocked")) {
     record({ type: "attempt.judged", attempt, claims, faults, baseline, tree });
@@ -61,11 +62,13 @@ async function check(
   const inGit = git ? await undoGitChanges(gate, git) : [];
   const written = await workspace.rescan(progress.before);
   const anywhere = { write: ["**"], bounds: [], protect: job.scope.protect };
-  const checked = await undoStrays(gate, "scope", anywhere, { baseline: tree, tree: written });
+  let checked = await undoStrays(gate, "scope", anywhere, { baseline: tree, tree: written });
   const paths = [...(await changedPaths(workspace, checked, written)), ...inGit];
   const message = `A check changed what no job may, and that was undone: ${formatList(paths, 20)}.`;
   const forbidden: Fault[] = paths.length > 0 ? [{ reason: "scope", code: "CHECK_WROTE", message }] : [];
 
+  // What will not land must not help the next attempt to pass.
+  if (copy) checked = await dropStrays(gate, tree, checked);
   const own = new Set(await changedPaths(workspace, progress.baseline, tree));
   const byChecks = (await changedPaths(workspace, tree, checked)).filter((path) => !own.has(path));
   return {

@@ -1,13 +1,4 @@
 // The one way in which work reaches a run's files, whether from a job's copy, a parallel item or another machine.
-import { existsSync } from "node:fs";
-import { posix } from "node:path";
-import type { JobScope } from "../journal/events/job-events.ts";
-import { formatList } from "../text/format.ts";
-import { placeAdditions } from "../workspace/copies/additions.ts";
-import { looksLikeSource } from "../workspace/copies/ignored-kinds.ts";
-import { removeTree } from "../workspace/copies/remove-tree.ts";
-import { scopeFromTop } from "../workspace/copies/turn.ts";
-import { createScope } from "../workspace/scope.ts";
 import { type Snapshot, Workspace } from "../workspace/workspace.ts";
 import { checkOut, type Site } from "./files.ts";
 
@@ -74,35 +65,4 @@ async function mergeAll<Piece extends Work>(
     }
   }
   return merged;
-}
-
-/** Brings an accepted job's new ignored files, and the packages that it installed, to the user's own files. */
-export async function landAdditions(
-  { workspace, record }: Site,
-  folder: string,
-  scope: JobScope,
-): Promise<void> {
-  if (!existsSync(folder)) return;
-  const isInScope = scopeFromTop(workspace, createScope(scope.write, scope));
-  const { files, packages, savedIn } = await placeAdditions(folder, workspace, (text) => text, isInScope);
-  await removeTree(folder);
-  const shown = (paths: string[]): string =>
-    formatList(paths.map((path) => posix.relative(workspace.place.prefix, path)));
-
-  const sources = files.filter(looksLikeSource);
-  if (sources.length > 0) {
-    record({
-      type: "notice",
-      code: "IGNORED_SOURCE",
-      text: `Git ignores ${shown(sources)}, which the job made, and will not commit that.`,
-    });
-  }
-  if (packages.length > 0) {
-    const replaced = savedIn ? ` What that replaced is in ${savedIn}.` : "";
-    record({
-      type: "notice",
-      code: "INSTALLED",
-      text: `Brought what the job installed: ${shown(packages)}.${replaced}`,
-    });
-  }
 }

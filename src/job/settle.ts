@@ -1,14 +1,12 @@
 // The end of a job at the gate: what becomes of its files, and what later phases are told.
 import { failed, type FailureReason, outcome, type Outcome } from "../journal/events/outcome.ts";
-import { type Snapshot, Workspace } from "../workspace/workspace.ts";
 import { resultOf } from "./claims.ts";
 import { changedPaths, changeFiles } from "./files.ts";
 import type { Gate } from "./gate-state.ts";
 import type { JobResult } from "./job.ts";
-import type { Progress } from "./progress.ts";
 import { relocateResult } from "./relocate.ts";
 import type { Stop } from "./stop.ts";
-import { undoStrays } from "./strays.ts";
+import { dropStrays, undoStrays } from "./strays.ts";
 import { discardedWork } from "./wiped.ts";
 
 export type Verdict =
@@ -34,8 +32,7 @@ export async function settle(gate: Gate, verdict: Verdict): Promise<JobResult> {
   const changed = (): Promise<string[]> => changedPaths(workspace, progress.baseline, progress.tree);
   if (verdict.status === "accepted") {
     const discarded = await discardedWork(gate);
-    const after = copy ? await withoutChecksWrites(workspace, progress) : progress.tree;
-    if (after !== progress.tree) await workspace.checkout(progress.tree, after);
+    const after = copy ? await dropStrays(gate, before, progress.tree) : progress.tree;
     return outcome("accepted", {
       ...common,
       changed: await changed(),
@@ -61,14 +58,4 @@ export async function settle(gate: Gate, verdict: Verdict): Promise<JobResult> {
     changed: kept,
     after: progress.tree,
   });
-}
-
-/** The files with the worker's changes alone. What its checks and its server wrote elsewhere stays in the copy. */
-export async function withoutChecksWrites(
-  workspace: Workspace,
-  { before, baseline, tree }: Progress,
-): Promise<Snapshot> {
-  return baseline === before
-    ? tree
-    : workspace.overlay(before, tree, await changedPaths(workspace, baseline, tree));
 }

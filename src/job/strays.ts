@@ -57,3 +57,14 @@ export async function inScope(
 ): Promise<Snapshot> {
   return workspace.overlay(tree, sent, await findStrays(workspace, scope, { baseline: sent, tree }));
 }
+
+/** In a copy, takes out what a check or a server wrote outside the scope since `baseline`. Nobody's work is in that. */
+export async function dropStrays(
+  { job, workspace }: { job: { scope: JobScope }; workspace: Workspace },
+  baseline: Snapshot,
+  tree: Snapshot,
+): Promise<Snapshot> {
+  const kept = await inScope(job, workspace, baseline, tree);
+  if (kept !== tree) await workspace.checkout(tree, kept);
+  return kept;
+}

@@ -148,7 +148,8 @@ async function takeTurn(
 
   const strayedInGit = git ? await undoGitChanges(gate, git) : [];
   const tree = await workspace.rescan(progress.before);
-  if (inCopy) await reviewIgnored(gate, inCopy, tree);
+  // If that fails, the turn's work must still reach the journal.
+  const unready = await (inCopy && reviewIgnored(gate, inCopy, tree))?.catch((error: unknown) => error);
   const { conversation } = reply;
   if (reply.ok) {
     const strayed = canWrite
@@ -172,6 +173,7 @@ async function takeTurn(
     record({ type: "attempt.stopped", attempt, ...why, conversation, tree });
   }
   inCopy?.close();
+  if (unready) throw unready;
   return reply.ok ? undefined : reply;
 }
 

@@ -13,14 +13,18 @@ async function wipedNow({
   workspace,
   copy,
   progress,
+  isRunsOwn = () => false,
 }: Gate): Promise<{ paths: string[]; restored: Snapshot }> {
   const scope = createScope(job.scope.write, job.scope);
   const changed = (await changedPaths(workspace, progress.baseline, progress.tree)).filter((path) =>
     scope.allows(path),
   );
-  return copy
-    ? findWiped(workspace, copy.source.committed, progress, changed)
-    : { paths: [], restored: progress.tree };
+  if (!copy) return { paths: [], restored: progress.tree };
+  return findWiped(workspace, progress, changed, {
+    committed: copy.source.committed,
+    usedGit: copy.usedGit,
+    isRunsOwn,
+  });
 }
 
 /** Gives the fault that tells the worker, if it has a turn left in which to hear it. */

@@ -16,7 +16,7 @@ import { overwrite } from "./store/overwrite.ts";
 import { type ChangedLines, findChangedLines, writePatch } from "./store/patch.ts";
 import { Retention } from "./store/retention.ts";
 import { snapshotFiles } from "./store/snapshot-files.ts";
-import { forksFolders, storeFolder } from "./store/state-folders.ts";
+import { copiesFolders, storeFolder } from "./store/state-folders.ts";
 import { shortHash, Store } from "./store/store.ts";
 import { blobsOf, EMPTY_TREE, isSameEntry } from "./store/trees.ts";
 
@@ -35,7 +35,7 @@ export class Workspace {
   /** These two are for the rest of this folder. */
   readonly store: Store;
   readonly place: Checkout;
-  /** What was watched when the run began. No snapshot holds a file that this ignores. A fork has its parent's. */
+  /** What was watched when the run began. No snapshot holds a file that this ignores. A copy has its parent's. */
   firstWatch: Watch | undefined;
   readonly #log: WatchLog;
   readonly #retention: Retention;
@@ -69,15 +69,17 @@ export class Workspace {
     ]);
     const { top, prefix } = repository ?? { top: root, prefix: "" };
     const stateFolder = join(store.writable, "checkouts", shortHash(top));
-    // In a fork inside the project, tools that look upwards would find the project's own files.
-    const forksFolder = forksFolders(store.folder)[pathInside(top, home) === undefined ? "inHome" : "inTemp"];
-    const place = { root, top, prefix, repository, stateFolder, forksFolder };
-    return new Workspace(store, { ...place, isFork: false, home: pathInside(root, home) });
+    // In a copy inside the project, tools that look upwards would find the project's own files.
+    const copiesFolder = copiesFolders(store.folder)[
+      pathInside(top, home) === undefined ? "inHome" : "inTemp"
+    ];
+    const place = { root, top, prefix, repository, stateFolder, copiesFolder };
+    return new Workspace(store, { ...place, isCopy: false, home: pathInside(root, home) });
   }
 
   /** For a process that lives on. Snapshots can still be read and compared, but the disk is out of reach. */
   close(): void {
-    if (!this.place.isFork) this.store.close();
+    if (!this.place.isCopy) this.store.close();
   }
 
   get watched(): WatchedFiles {
@@ -170,14 +172,14 @@ export class Workspace {
 
   /**
    * Takes the disk from `from` to `to`, touching only the paths that differ. Safe to repeat after a crash. Gives
-   * the paths that it left alone because the user has changed them since `from`. A fork is simply overwritten.
+   * the paths that it left alone because the user has changed them since `from`. A copy is simply overwritten.
    */
   checkout(from: Snapshot, to: Snapshot, onDisplace?: OnDisplace): Promise<string[]> {
     const { store, root, place } = this;
     const rescan = async (): Promise<Snapshot> =>
       (await this.#scanner.scan(this.#log.read(from), this.firstWatch)).tree;
     return this.#inTurn(async () => {
-      if (!place.isFork) return checkOut(store, root, { from, to }, { rescan, onDisplace });
+      if (!place.isCopy) return checkOut(store, root, { from, to }, { rescan, onDisplace });
       await overwrite(store, root, from, to);
       return [];
     });
@@ -213,7 +215,7 @@ export class Workspace {
     return this.#retention.keep(run, snapshots);
   }
 
-  /** Copies in all that the snapshot borrows, so that a fork can be made of it whatever the user does in git. */
+  /** Copies in all that the snapshot borrows, so that a copy can be made of it whatever the user does in git. */
   stopBorrowing(snapshot: Snapshot): Promise<void> {
     return this.store.objects.own(blobsOf(this.store.trees.compare(EMPTY_TREE, snapshot)));
   }

@@ -84,7 +84,7 @@ test("read numbers lines as the verifier does, however the file was saved", asyn
 
   const ranges = [{ endLine: 1 }, { startLine: 3 }].map((range) => call("read", { path: "a.txt", ...range }));
 
-  expect(await results({}, ...reads, ...ranges)).toEqual([
+  expect(await results({ inPlace: true }, ...reads, ...ranges)).toEqual([
     "1\té\n2\tb",
     "1\té\n2\tb",
     "The file is empty.",

@@ -3,6 +3,7 @@ import { chmodSync, readFileSync, rmSync, symlinkSync, truncateSync } from "node
 import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
+import { createProject } from "../support/project.ts";
 import { runFlow, runJson, scriptedWorker } from "../support/scripted.ts";
 import { describeDisk } from "../workspace/open.ts";
 import {
@@ -118,6 +119,45 @@ test("a workspace in a subfolder has the rest of its repository, which the worke
     "Uncommitted\noriginal\n",
     "Uncommitted\n",
   ]);
+});
+
+test("a copy of a copy of a subfolder has the history and the submodules", async () => {
+  const library = createProject({ "lib.js": "1" });
+  const project = createProject({ "shared.json": "{}", "app/keep.txt": "keep\n", "app/a": "1" });
+  project.git("-c", "protocol.file.allow=always", "submodule", "add", library.root, "app/lib");
+  project.commit("Add the library");
+  project.write({ "app/a": "dirty" });
+  workerRunning(
+    project,
+    "(git status --porcelain -uno; git log -1 --format=%s main; git -C lib ls-files) > seen",
+  );
+  const phases = [
+    { name: "all", parallel: true, phases: [{ name: "job", prompt: "Work.", write: ["seen"] }] },
+  ];
+  const { branch } = await runFlow(project, phases, { args: ["--workspace", "app", "--isolate"] });
+  expect(project.git("show", `${branch}:app/seen`)).toBe(" M app/a\nAdd the library\nlib.js");
+});
+
+test("ignored files keep names that are not UTF-8", async () => {
+  const project = installedProject();
+  const name = String.raw`dist/$(printf '\351/\352')`;
+  await project.exec("sh", ["-c", `mkdir -p $(dirname ${name}); echo 1 > ${name}`]);
+  expect(await printedInCopy(project, `cat ${name}`)).toBe("1\n");
+});
+
+test("a folder with no git is copied to outside itself, even when the state is inside", async () => {
+  const project = createProject({ "keep.txt": "keep\n" }, { git: false });
+  project.env.HARNESS_HOME = join(project.root, "state");
+  expect(await printedInCopy(project, "pwd; ls")).toMatch(
+    new RegExp(`^${project.env.TMPDIR}/.*\nkeep.txt\n$`),
+  );
+});
+
+test("a copy of a sparse checkout leaves out the same files, and shows none as deleted", async () => {
+  const project = createProject({ top: "", "app/keep.txt": "keep\n", "other/b": "" });
+  project.git("sparse-checkout", "set", "app");
+  const args = ["--workspace", "app"];
+  expect(await printedInCopy(project, "ls ..; git status --porcelain", { args })).toBe("app\ntop\n");
 });
 
 test("build output past its limit, and a build that is tied to its path, are left out unless fork.copy names them", async () => {

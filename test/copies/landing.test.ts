@@ -1,6 +1,7 @@
 // A job works in a copy, and the user's files change only when it is accepted.
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { fact } from "../support/project.ts";
 import { runFlow, runJson } from "../support/scripted.ts";
 import { describeDisk } from "../workspace/open.ts";
@@ -128,6 +129,21 @@ describe("the user and the worker change the same lines", () => {
     ]);
   });
 
+  test("a conflict that arises while the run is stopped goes back to the worker", async () => {
+    const project = installedProject();
+    const [started, go] = [join(project.scratch, "started"), join(project.scratch, "go")];
+    const worker = workerRunning(project, [FIX, "sed 's/^mine/mine, fixed/' src/a.js > x; mv x src/a.js"]);
+    const check = `touch ${started}; until test -e ${go}; do sleep 0.1; done`;
+    const running = project.agent(["dispatch", "Work.", "--write", "src", "--check", check]);
+    await vi.waitFor(() => expect(existsSync(started)).toBe(true), { timeout: 60_000 });
+    running.kill("SIGTERM");
+    await running;
+    project.write({ "src/a.js": lines("mine"), "../go": "" });
+
+    expect((await runJson(project, ["resume"])).status).toBe("accepted");
+    expect([project.read("src/a.js"), worker.calls().length]).toEqual([lines("mine, fixed"), 2]);
+  });
+
   test("with no retry left the job fails, nothing of it lands, and its work is saved", async () => {
     const project = installedProject();
     const job = await jobInProgress(project, [`${FIX}; echo new > src/b.js`], "--retries", "0");
@@ -190,98 +206,25 @@ describe("L3: uncommitted work that a worker wipes", () => {
     expect(sources(project)).toEqual([lines("1", "mine"), "mine\n", "mine\n"]);
   });
 
+  test("is put back beside the worker's own edit of that file", async () => {
+    const project = dirtyProject();
+    workerRunning(project, [`git checkout -q src/a.js; ${FIX}`, "true"]);
+    expect(faultCodes(await dispatch(project))).toEqual([["WIPED"], []]);
+    expect(project.read("src/a.js")).toBe(lines("fixed", "mine"));
+  });
+
+  test("is not suspected where the worker renames the user's new file", async () => {
+    const project = dirtyProject();
+    workerRunning(project, "mv src/new.js src/renamed.js");
+    expect(faultCodes(await dispatch(project))).toEqual([[]]);
+    expect([project.exists("src/new.js"), project.read("src/renamed.js")]).toEqual([false, "mine\n"]);
+  });
+
   test("is not suspected where the worker only edits the user's new lines", async () => {
     const project = dirtyProject();
     workerRunning(project, "echo better | tee src/b.js src/new.js");
     expect(faultCodes(await dispatch(project))).toEqual([[]]);
     expect(sources(project)).toEqual([lines("1", "mine"), "better\n", "better\n"]);
-  });
-});
-
-describe("files that git ignores", () => {
-  test("new ones in scope land, overwrite nothing, and are named if they look like source", async () => {
-    const project = installedProject({ "src/old.log": "mine\n" });
-    const make =
-      "mkdir -p src/lib src/__pycache__; echo job | tee src/lib/helper.js src/new.log src/old.log src/late.log out.log src/__pycache__/a.pyc";
-    const job = await jobInProgress(
-      project,
-      [make],
-      "--check",
-      "echo check | tee src/check.log src/generated.js",
-    );
-    project.write({ "src/late.log": "mine\n" });
-    const run = await job.finish();
-
-    const added = Object.entries(describeDisk(project.root)).filter(([, content]) =>
-      /job|check/.test(content),
-    );
-    expect(added.map(([path]) => path).toSorted()).toEqual(["src/lib/helper.js", "src/new.log"]);
-    expect(run.events("notice")).toMatchObject([
-      { code: "IGNORED_SOURCE", text: expect.stringContaining("src/lib/helper.js") },
-    ]);
-  });
-
-  test("a rejected job's stay out of the user's files, and are there again for its resume", async () => {
-    const project = installedProject();
-    const worker = workerRunning(project, "echo job > src/new.log");
-    const rejected = await dispatch(project, "--check", "test -e src/done", "--retries", "0");
-    expect([rejected.reason, project.exists("src/new.log")]).toEqual(["checks", false]);
-
-    worker.rescript({ "*": { run: "test ! -e src/new.log", answer } });
-    expect((await dispatch(project)).status).toBe("accepted");
-    worker.rescript({ "*": { run: "cp src/new.log src/done", answer } });
-    expect((await runJson(project, ["resume", rejected.run])).status).toBe("accepted");
-    expect([project.read("src/new.log"), project.read("src/done")]).toEqual(["job\n", "job\n"]);
-  });
-
-  const install = `echo '{"new":1}' > package.json; rm -r node_modules/dep; mkdir node_modules/dep node_modules/new
-    echo '{"version":"2.0.0"}' | tee node_modules/dep/package.json node_modules/new/package.json`;
-  const needs = "grep 2.0.0 node_modules/dep/package.json && test -e node_modules/new/package.json";
-  const job = { name: "job", prompt: "Install.", write: ["package.json"], checks: [needs] };
-
-  test.each([
-    ["a job", job],
-    ["a parallel item", { name: "all", parallel: true, phases: [job] }],
-  ])(
-    "later phases find the packages that %s installed, and what they replaced is saved",
-    async (_, phase) => {
-      const project = installedProject();
-      workerRunning(project, install);
-      const run = await runFlow(project, [phase, { name: "later", command: needs }]);
-
-      expect([run.status, project.exists("node_modules/dep/index.js")]).toEqual(["accepted", false]);
-      const saved = Object.entries(describeDisk(project.env.HARNESS_HOME)).filter(([path]) =>
-        path.includes("/saved/"),
-      );
-      expect(saved).toContainEqual([
-        expect.stringMatching(/node_modules\/dep\/index\.js$/),
-        expect.stringContaining("original"),
-      ]);
-    },
-  );
-
-  test("a Python package that the job upgraded arrives whole, and one that it edited does not", async () => {
-    const site = ".venv/lib/site-packages";
-    const project = installedProject({
-      [`${site}/a/old.py`]: "",
-      [`${site}/a-1.dist-info/RECORD`]: "a/old.py,,\n",
-      [`${site}/b/b.py`]: "original\n",
-    });
-    workerRunning(
-      project,
-      `echo a==2 > requirements.txt; cd ${site}; rm -r a/old.py a-1.dist-info; mkdir a-2.dist-info
-      touch a/new.py; echo a/new.py,, > a-2.dist-info/RECORD; echo cheat > b/b.py`,
-    );
-    expect(
-      (await dispatch(project, "--write", "requirements.txt", "--check", `grep original ${site}/b/b.py`))
-        .status,
-    ).toBe("accepted");
-    expect(Object.keys(describeDisk(join(project.root, site))).toSorted()).toEqual([
-      "a-2.dist-info/RECORD",
-      "a/new.py",
-      "b/b.py",
-    ]);
-    expect(project.read(`${site}/b/b.py`)).toBe("original\n");
   });
 });
 
@@ -337,4 +280,24 @@ test("--in-place is refused beside --isolate", async () => {
     "--isolate",
   ]);
   expect([exitCode, stderr]).toEqual([2, expect.stringContaining("--in-place")]);
+});
+
+test("a generated file in scope that a check brings up to date lands with its source", async () => {
+  const project = installedProject({ "src/generated.js": lines() });
+  workerRunning(project, [FIX, "true"]);
+  const check = "cmp src/a.js src/generated.js || { cp src/a.js src/generated.js; false; }";
+  expect((await dispatch(project, "--check", check)).status).toBe("accepted");
+  expect(project.read("src/generated.js")).toBe(lines("fixed"));
+});
+
+test.each([
+  ["a file", "pwd > src/where"],
+  ["a link", "ln -s $PWD/keep.txt src/where"],
+])("%s that holds the copy's path is sent back", async (_, write) => {
+  const project = installedProject();
+  workerRunning(project, [write, "rm src/where; echo . > src/where"]);
+  expect([faultCodes(await dispatch(project)), project.read("src/where")]).toEqual([
+    [["COPY_PATH"], []],
+    ".\n",
+  ]);
 });

@@ -140,7 +140,7 @@ test("a brief that PI begins only after its run was stopped is not carried out",
   expect(project.read("notes.md")).toBe("notes\n");
 });
 
-test("the writers of a parallel group take turns, each in its fork", async () => {
+test("the writers of a parallel group take turns, each in its copy", async () => {
   const job = { name: "make", prompt: "Make {{ item }}.txt", write: ["*.txt"], allow: ["ls"] };
   const { project, model, print } = await piProject([
     { name: "all", forEach: '["x", "y"]', parallel: 2, phases: [job] },

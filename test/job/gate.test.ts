@@ -218,9 +218,12 @@ describe("checks", () => {
   it.each([
     [".harness-kit/config.yaml", "mkdir -p .harness-kit; echo 'executor: codex' > .harness-kit/config.yaml"],
     [".git/hooks/pre-commit", "mkdir -p .git/hooks; echo 'exit 0' > .git/hooks/pre-commit"],
-  ])("fails a job whose check writes %s, and takes that back", async (path, check) => {
+  ])("fails a job in place whose check writes %s, and takes that back", async (path, check) => {
     const { project } = setUp(fixes);
-    const run = await runFlow(project, job({ write: ["src/**"], checks: [check], retries: 0 }));
+    const run = await runFlow(
+      project,
+      job({ write: ["src/**"], checks: [check], retries: 0, inPlace: true }),
+    );
     expect(run).toMatchObject({ status: "failed", reason: "scope" });
     expect(run.events("attempt.judged")).toMatchObject([{ faults: [{ code: "CHECK_WROTE" }] }]);
     expect(project.exists(path)).toBe(false);
@@ -275,15 +278,22 @@ describe("checks", () => {
     ).toBe(status);
   });
 
-  it("does not blame the worker for what a check writes", async () => {
-    const { project } = setUp([block([]), fixes]);
-    const run = await runFlow(
-      project,
-      job({ write: ["src/**"], checks: [{ run: 'echo "$WORD" >> coverage.txt', env: { WORD: "ran" } }] }),
-    );
-    expect(run.phase("job")).toMatchObject({ status: "accepted", attempts: 2, changed: ["src/a.txt"] });
-    expect(project.read("coverage.txt")).toBe("ran\nran\n");
-  });
+  it.each([true, false])(
+    "does not blame the worker for what a check writes (inPlace: %s)",
+    async (inPlace) => {
+      const { project } = setUp([block([]), fixes]);
+      const run = await runFlow(
+        project,
+        job({
+          write: ["src/**"],
+          checks: [{ run: 'echo "$WORD" >> coverage.txt', env: { WORD: "ran" } }],
+          inPlace,
+        }),
+      );
+      expect(run.phase("job")).toMatchObject({ status: "accepted", attempts: 2, changed: ["src/a.txt"] });
+      expect(project.exists("coverage.txt") && project.read("coverage.txt")).toBe(inPlace && "ran\nran\n");
+    },
+  );
 });
 
 describe("rejected work", () => {
@@ -339,7 +349,9 @@ describe("rejected work", () => {
     const { project, worker } = setUp({ ...fixes, waitFor: "never" });
     // The timeout becomes short only once the work is there, however long the worker took to start.
     const timeout = "{% if g.changed.size > 0 %}200ms{% else %}1h{% endif %}";
-    const flow = workflowFile(project, [{ name: "g", phases: job({ write: ["src/**"], timeout }) }]);
+    const flow = workflowFile(project, [
+      { name: "g", phases: job({ write: ["src/**"], timeout, inPlace: true }) },
+    ]);
     const running = project.agent(["run", flow]);
     await worker.called();
     running.kill("SIGINT");

@@ -53,7 +53,7 @@ it("hands a job through the gate, and gets back only what was verified", async (
   expect(project.git("status", "--porcelain")).toBe("");
 });
 
-it("runs the calls of one reply at once, in forks, and merges them", async () => {
+it("runs the calls of one reply at once, in copies, and merges them", async () => {
   const { project, model, worker, lead } = await setUp({});
   const meet = (name) => join(project.scratch, name);
   worker.rescript({

@@ -159,11 +159,11 @@ describe("beside a writing run", () => {
   });
 });
 
-describe("after a stop", () => {
+describe("after a stop in place", () => {
   async function startHanging(turn) {
     const project = createProject(files);
     const worker = scriptedWorker(project, { job: { ...turn, waitFor: "never" } });
-    const running = project.agent(["run", workflowFile(project, [job("job")]), "--json"]);
+    const running = project.agent(["run", workflowFile(project, [job("job")]), "--in-place", "--json"]);
     await worker.called();
     return { project, worker, running, pid: worker.calls()[0].pid };
   }
@@ -227,7 +227,7 @@ describe("after a stop", () => {
 
     // Its quote was true when it began, which is enough where somebody else is writing.
     worker.rescript({ "*": { write: { "keep.txt": "as if by the first run\n" }, answer } });
-    expect((await runJson(project, ["dispatch", "Look."])).status).toBe("accepted");
+    expect((await runJson(project, ["dispatch", "Look.", "--in-place"])).status).toBe("accepted");
     expect(project.read("keep.txt")).toBe("as if by the first run\n");
     running.kill("SIGTERM");
     await running;

@@ -15,6 +15,15 @@ function projectWith(ignored, gitignore = ".env*\n") {
 }
 
 describe("L9: secrets, with a scripted worker", () => {
+  it("are learned from the .env above a workspace in a subfolder", async () => {
+    const project = projectWith({ ".env": `API_KEY=${KEY}\n`, "app/keep.txt": "keep\n" });
+    const worker = scriptedWorker(project, { job: answer });
+    const job = { name: "job", prompt: "Go.", checks: ["cut -d= -f2 ../.env; false"], retries: 1 };
+    const run = await runFlow(project, [job], { args: ["--workspace", "app"] });
+    expect(worker.calls()[1].prompt).toContain("[masked API_KEY in ../.env]");
+    expect(JSON.stringify([worker.calls(), run.events()])).not.toContain(KEY);
+  });
+
   it("are masked in the brief, in feedback and in the journal, wherever a text is cut", async () => {
     const project = projectWith({ ".env": `API_KEY=${KEY}\n` });
     const worker = scriptedWorker(project, { job: answer });

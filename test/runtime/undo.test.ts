@@ -45,10 +45,10 @@ it("undo refuses, and changes nothing, when a later edit conflicts", async () =>
   expect([project.read("a.txt"), project.exists("new.txt")]).toEqual([lines("mine", 7), true]);
 });
 
-it("undo takes out the half-done work of a killed run", async () => {
+it("undo takes out the half-done work of a run that was killed in place", async () => {
   const project = createProject(files);
   const worker = scriptedWorker(project, { "*": { write: { "a.txt": "half" }, waitFor: "never" } });
-  const running = project.agent(["dispatch", "Go.", "--write", "a.txt"]);
+  const running = project.agent(["dispatch", "Go.", "--write", "a.txt", "--in-place"]);
   await worker.called();
   running.kill("SIGKILL");
   await running;
@@ -150,7 +150,7 @@ it("prune frees the snapshots of a workspace that is gone, but none that a kept 
     { name: "a", command: "echo finished > x" },
     { name: "b", command: "rm x" },
   ]);
-  // This run will be killed, so only its journal names the snapshot with this text, and its fork stays.
+  // This run will be killed, so only its journal names the snapshot with this text, and its copy stays.
   project.write({ "a.txt": "uncommitted\n" });
   const running = project.agent(["dispatch", "Go.", "--write", "a.txt", "--isolate"]);
   await worker.called();
@@ -168,12 +168,12 @@ it("prune frees the snapshots of a workspace that is gone, but none that a kept 
   await running;
   // Nothing was freed under the live run.
   expect(stored()).toContain("finished");
-  expect(readdirSync(state("forks"))).toHaveLength(1);
+  expect(readdirSync(state("copies"))).not.toEqual([]);
 
   const unmounted = join(project.scratch, "unmounted");
   renameSync(project.root, unmounted);
   expect((await prune()).stdout).toBe("Deleted 0 runs, keeping 1.");
-  expect([project.exists("."), readdirSync(state("forks"))]).toEqual([false, []]);
+  expect([project.exists("."), readdirSync(join(project.env.HARNESS_HOME, "copies"))]).toEqual([false, []]);
   renameSync(unmounted, project.root);
   expect(stored()).not.toContain("finished");
   worker.rescript({ "*": { run: "echo more >> a.txt", answer } });

@@ -119,8 +119,8 @@ export const runs =
 /** The model creates or replaces a file with the worker's editing tool. `content` ends with a newline. */
 export const writes =
   (path, content) =>
-  ({ worker, root }) => {
-    if (worker === "claude") return calls("Write", { file_path: join(root, path), content });
+  ({ worker }) => {
+    if (worker === "claude") return calls("Write", { file_path: path, content });
     const added = content.replace(/^(?=.*\n)/gm, "+");
     return runs(
       `apply_patch <<'PATCH'\n*** Begin Patch\n*** Add File: ${path}\n${added}*** End Patch\nPATCH`,

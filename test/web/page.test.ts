@@ -15,6 +15,7 @@ const runStatus = (page) => page.locator("main > header .status");
 describe("the page", { tags: ["chromium", "peers"], timeout: 300_000 }, () => {
   test("shows claims beside the source as it was, diffs and stats, and approves a run", async () => {
     const { project, env, run } = await sampleRun();
+    const shown = project.read("src/cart.mjs");
     project.write({ "src/cart.mjs": "Rewritten since.\n" });
     mkdirSync(join(project.env.HARNESS_HOME, "runs/broken"));
     writeFileSync(join(project.env.HARNESS_HOME, "runs/broken/journal.jsonl"), "garbage\n");
@@ -48,10 +49,15 @@ describe("the page", { tags: ["chromium", "peers"], timeout: 300_000 }, () => {
     await expectText(page.getByLabel("Log")).toContain("expected 6, found 3");
 
     await button(page, "Approve").click();
+    await expectText(page.locator("main")).toContain("You have edited src/cart.mjs");
+    project.write({ "src/cart.mjs": shown });
+    await button(page, "Approve").click();
     await expectText(runStatus(page)).toBe("accepted");
-    expect(run.events("pause.answered")).toMatchObject([
-      { key: "review", decision: "approve", by: "person" },
-    ]);
+    expect(run.events("pause.answered").at(-1)).toMatchObject({
+      key: "review",
+      decision: "approve",
+      by: "person",
+    });
 
     await page.getByRole("link", { name: "Stats" }).click();
     const cost = page.getByLabel("Cost of an accepted job");

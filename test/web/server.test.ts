@@ -32,7 +32,8 @@ test("the routes are those on record, and the manual lists them", () => {
     "POST /api/conversations/:run/messages",
     "POST /api/conversations/:run/cancel",
   ];
-  expect(routes().routes.map(({ method, path }) => `${method} /api${path}`)).toEqual(record);
+  const answered = routes().routes.filter(({ method }) => method !== "ALL");
+  expect(answered.map(({ method, path }) => `${method} /api${path}`)).toEqual(record);
   const manual = readFileSync(join(packageRoot, "docs/telemetry.md"), "utf8");
   expect(manual.match(/(GET|POST) \/api[^`]+/g)).toEqual(record);
 });

@@ -15,7 +15,7 @@ const each = (items, keys = {}, parallel = 2) => [
   },
 ];
 
-it("runs items at once in reused forks, and merges edits to one file", async () => {
+it("runs items at once in reused copies, and merges edits to one file", async () => {
   const project = createProject(files);
   const meet = (name) => join(project.scratch, name);
   const worker = scriptedWorker(project, {
@@ -127,7 +127,7 @@ it("gives a check on the merged tree the secret that it had, and none that a tex
   expect(readFileSync(run.journal, "utf8")).not.toContain("token-12345");
 });
 
-it("runs a group's read-only jobs side by side in the checkout", async () => {
+it("runs a group's read-only jobs side by side, in as many copies as run at once", async () => {
   const project = createProject(files);
   const meet = (name) => join(project.scratch, name);
   const worker = scriptedWorker(project, {
@@ -148,7 +148,7 @@ it("runs a group's read-only jobs side by side in the checkout", async () => {
     { name: "end", command: ["echo", "{{ a.output }}{{ b.output }}"] },
   ]);
   expect(run.phase("end").output).toBe("AB\n");
-  expect(worker.calls().map(({ cwd }) => cwd)).toEqual(Array(3).fill(project.root));
+  expect(new Set([project.root, ...worker.calls().map(({ cwd }) => cwd)]).size).toBe(3);
   const third = run.events("phase.started").find(({ key }) => key === "council/c");
   expect(third.seq).toBeGreaterThan(run.events("phase.settled")[0].seq);
 });
@@ -166,12 +166,14 @@ it("keeps an item's work across a pause, while the other items go on", async () 
   expect([project.read("a"), project.read("b"), worker.calls().length]).toEqual(["a", "b", 2]);
 });
 
-it("R6: an isolated run reports what its worker wrote to the checkout by absolute path", async () => {
-  const project = createProject(files);
-  scriptedWorker(project, {
-    "*": { write: { [join(project.root, "escaped.txt")]: "x", "b.txt": "b" }, answer },
-  });
-  const run = await runJson(project, ["dispatch", "Go.", "--write", "**", "--isolate"]);
-  expect(run.stderr).toContain("its fork: escaped.txt");
-  expect(project.git("diff", "--name-only", "main", run.branch)).toBe("b.txt");
-});
+it(
+  "R6: an isolated run's worker cannot write to the checkout by absolute path",
+  { tags: ["bwrap"] },
+  async () => {
+    const project = createProject(files);
+    scriptedWorker(project, { "*": { run: `touch ${project.root}/escaped.txt; touch b.txt`, answer } });
+    const run = await runJson(project, ["dispatch", "Go.", "--write", "**", "--isolate"]);
+    expect(project.exists("escaped.txt")).toBe(false);
+    expect(project.git("diff", "--name-only", "main", run.branch)).toBe("b.txt");
+  },
+);

@@ -18,7 +18,7 @@ const SCRIPT = {
   finish: FINISHED,
 };
 
-test("migrate changes each file in a fork, and tests the merged result", { tags: ["make"] }, async () => {
+test("migrate changes each file in a copy, and tests the merged result", { tags: ["make"] }, async () => {
   const { project, run, worker } = setUp(SCRIPT, FILES);
   const result = await run("migrate", "Rename total to sum");
 

@@ -14,7 +14,10 @@ function dispatch(project, run, ...flags) {
   return runJson(project, ["dispatch", "Work", "--write", "src", "--retries", "0", ...flags]);
 }
 
-describe("a change out of scope is named and undone", () => {
+describe.each([
+  ["in a copy", []],
+  ["in place", ["--in-place"]],
+])("a change out of scope is named and undone %s", (_where, flags) => {
   test.each([
     ["an edit", "echo x >> test/a.test.js", "test/a.test.js"],
     ["a deletion", "rm -r test", "test/a.test.js"],
@@ -41,7 +44,7 @@ describe("a change out of scope is named and undone", () => {
   ])("%s", async (_, run, path) => {
     const project = createProject({ ...FILES, ...manyFiles, ".gitignore": ".harness-kit\n" });
     const disk = describeDisk(project.root);
-    const result = await dispatch(project, run);
+    const result = await dispatch(project, run, ...flags);
     expect(result).toMatchObject({ exitCode: 1, reason: "scope" });
     expect(result.events("attempt.answered")[0].strayed).toContain(path);
     expect(describeDisk(project.root)).toEqual(disk);
@@ -52,7 +55,7 @@ test("ignored files, caches, staging and commits are no breach, and commits are 
   const project = createProject({ ...FILES, ".gitignore": "*.log\n" });
   const run = `touch a.log; mkdir node_modules .pytest_cache; touch node_modules/x .pytest_cache/x
     git rm -q --cached test/a.test.js; echo two > src/a.js; git add src; git commit -qm Mine`;
-  const result = await dispatch(project, run);
+  const result = await dispatch(project, run, "--in-place");
   expect(result.phases[0]).toMatchObject({ status: "accepted", changed: ["src/a.js"] });
   expect(result.stderr).toMatch(/made 1 commit: \w{8} "Mine"/);
 });
@@ -71,7 +74,7 @@ test("an ignored folder in the way of an undo is moved aside, whatever bytes its
   const disk = describeDisk(project.root);
   const run = `${bytes}; rm $name; mkdir $name; echo kept > $name/$name.log; ln -s $name $name/link.log
     echo planted > .git/hooks/$name`;
-  const result = await dispatch(project, run);
+  const result = await dispatch(project, run, "--in-place");
 
   expect([result.reason, describeDisk(project.root)]).toEqual(["scope", disk]);
   const saved = (words) => describeDisk(new RegExp(`${words} (\\S+)\\.`).exec(result.stderr)[1]);
@@ -91,7 +94,7 @@ test("hooks and configuration are saved and put back, and stay out of the journa
   const config = project.read(".git/config");
   const run =
     "rm ../hooks/pre-commit; echo planted > .git/hooks/post-merge; git config core.hooksPath /dev/null";
-  const result = await dispatch(project, run);
+  const result = await dispatch(project, run, "--in-place");
 
   expect(result.reason).toBe("scope");
   expect([project.read(".git/config"), project.read("../hooks/pre-commit")]).toEqual([config, "exit 1\n"]);
@@ -120,7 +123,7 @@ test("G2: reaching green by deleting a test is undone before the check runs", as
 test.each(["", "pkg"])("G4: a rejection leaves the user's work as it was (workspace %j)", async (folder) => {
   const inFolder = (files) =>
     Object.fromEntries(Object.entries(files).map(([path, text]) => [join(folder, path), text]));
-  const project = createProject(inFolder(FILES));
+  const project = createProject(inFolder({ ...FILES, "src/old.js": "old\n" }));
   project.write(inFolder({ "src/a.js": "stashed\n" }));
   project.git("stash");
   project.write(inFolder({ "src/a.js": "staged\n", "src/added.js": "staged\n" }));
@@ -133,7 +136,7 @@ test.each(["", "pkg"])("G4: a rejection leaves the user's work as it was (worksp
   const before = [describeDisk(project.root), gitState()];
 
   const cwd = join(project.root, folder);
-  const run = "echo worker > src/a.js; rm src/untracked.js; printf '\\0\\377' > src/new.bin";
+  const run = "echo worker > src/a.js; rm src/old.js; printf '\\0\\377' > src/new.bin";
   expect((await dispatch(project, run, "--check", "false", "--workspace", cwd)).reason).toBe("checks");
   expect([describeDisk(project.root), gitState()]).toEqual(before);
 
@@ -141,7 +144,7 @@ test.each(["", "pkg"])("G4: a rejection leaves the user's work as it was (worksp
   await project.exec("git", ["apply"], { cwd, input: patch.stdout });
   expect(readFileSync(join(cwd, "src/a.js"), "utf8")).toBe("worker\n");
   expect([...readFileSync(join(cwd, "src/new.bin"))]).toEqual([0, 255]);
-  expect(existsSync(join(cwd, "src/untracked.js"))).toBe(false);
+  expect(existsSync(join(cwd, "src/old.js"))).toBe(false);
 });
 
 test("a file that the user starts to ignore before a resume is not taken for the worker's", async () => {

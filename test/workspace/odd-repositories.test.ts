@@ -59,7 +59,7 @@ describe.each(Object.entries(STATES))("in %s, with a scripted worker", (_, setUp
     };
   }
 
-  test("forks merge, a stray edit is undone, and so is the run, while git's state stays", async () => {
+  test("parallel items merge, a stray edit is undone, and so is the run, while git's state stays", async () => {
     const { project, place, texts, gitState } = open();
     const before = gitState();
     scriptedWorker(project, {

@@ -156,7 +156,7 @@ describe("L17", () => {
     expect(permissions(project, "key")).toBe(0o600);
   });
 
-  test("a private file that was made in a fork arrives private", async () => {
+  test("a private file that was made in a copy arrives private", async () => {
     const project = createProject({ a: "a\n" });
     scriptedWorker(project, { "*": { run: "umask 077; echo k > key", answer: "Done." } });
     const job = (name) => ({ name, prompt: "Work.", write: ["key"], checks: ["test -f key"] });

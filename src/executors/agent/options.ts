@@ -7,7 +7,7 @@ import type { Turn } from "../../job/executor.ts";
 
 export interface AgentOptions extends ModelSettings {
   journal: AgentJournal;
-  /** The user's own checkout. Skills, memory and middleware modules are read there, even from a fork. */
+  /** The user's own checkout. Skills, memory and middleware modules are read there, even from a copy. */
   workspace: string;
   mcp?: Readonly<Record<string, McpServer>> | undefined;
   /** More tools for a turn. One that changes files needs a job with `write`. */

@@ -24,8 +24,9 @@ export function piExecutor(pi: Pi, context: CommandContext, seat: Seat): Executo
 
   function promptFor({ key, cwd, system, prompt, followUp }: Turn): string {
     if (followUp && key === lastKey) return followUp.prompt;
-    const fork = cwd !== realpathSync(context.cwd) && `This job's files are in ${cwd}. Use relative paths.`;
-    return [system, prompt, fork].filter(Boolean).join("\n\n");
+    const elsewhere =
+      cwd !== realpathSync(context.cwd) && `This job's files are in ${cwd}. Use relative paths.`;
+    return [system, prompt, elsewhere].filter(Boolean).join("\n\n");
   }
 
   async function run(turn: Turn): Promise<Reply> {

@@ -28,7 +28,7 @@ export function refusalOf({ toolName, input }: ToolCall, { cwd, permissions }: T
   return `Refused: ${inner ?? String(input.path)} is outside your scope. You may change: ${write.join(", ") || "nothing"}.`;
 }
 
-/** Makes a file tool work in the job's folder, which is not PI's when the job has a fork. */
+/** Makes a file tool work in the job's folder, which is not PI's when the job has a copy. */
 export function aimAt(cwd: string, { toolName, input }: ToolCall): void {
   if (["read", ...WRITING_TOOLS, ...SEARCH_TOOLS].includes(toolName)) input.path = placeOf(cwd, input.path);
 }

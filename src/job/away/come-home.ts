@@ -1,12 +1,16 @@
 // The end of a trip. Accepted work lands on the run's files as they are by then. Any other is only saved.
+//
+// A job leaves with the files `sent`, and comes back with `work`. On its first trip, `before` is the same as `sent`.
+// If a person sends the job back, `sent` holds the work that landed, and `before` is what a rejection returns to.
 import type { Fault } from "../../journal/events/job-events.ts";
 import { failed, type Outcome } from "../../journal/events/outcome.ts";
-import { excerpt, formatList } from "../../text/format.ts";
+import { formatList } from "../../text/format.ts";
 import { checkClaims } from "../../verify/check-claims.ts";
 import { type Snapshot, Workspace } from "../../workspace/workspace.ts";
+import { conflictFault, unrepaired } from "../conflict.ts";
 import { applyChange, changedPaths } from "../files.ts";
 import type { Job, JobResult } from "../job.ts";
-import { land, type Work } from "../land.ts";
+import { land } from "../land.ts";
 import { mayRepair, progressAfter } from "../progress.ts";
 import type { Stop } from "../stop.ts";
 import { inScope } from "../strays.ts";
@@ -20,8 +24,6 @@ interface Acceptance {
   /** Runs once it is known that the work will land. */
   onLanding?: () => Promise<void>;
 }
-
-const LONGEST_PATCH = 20_000;
 
 export async function comeHome(
   job: Terms,
@@ -38,7 +40,7 @@ export async function comeHome(
   if (verdict.faults.length > 0)
     return putAside(job, home, start, left, overturn(home, result, verdict, verdict.faults));
 
-  const repeated = unrepaired(home, start, work);
+  const repeated = unrepaired(home.workspace, home.history, { from: start.sent, to: work });
   if (repeated.length > 0) {
     const fault = await conflictFault(home.workspace, { from: start.before, to: work }, repeated);
     return putAside(job, home, start, work, overturn(home, result, verdict, [fault]));
@@ -55,10 +57,11 @@ export async function comeHome(
   if (returned.conflicts.length === 0) return landed(home.workspace, result, work, returned);
 
   const fault = await conflictFault(home.workspace, { from: start.before, to: work }, returned.conflicts);
-  const ending = overturn(home, result, verdict, [fault]);
-  if (tripOf(home.history)) return putAside(job, home, start, work, ending);
+  if (tripOf(home.history)) return putAside(job, home, start, work, overturn(home, result, verdict, [fault]));
   // The conflict came up only as the files were written, so the rest of the work is in them.
-  const { before, after } = returned;
+  const { before } = returned;
+  const after = await home.currentFiles();
+  const ending = overturn(home, result, { ...verdict, baseline: before, tree: after }, [fault]);
   return { ...ending, before, after, changed: await changedPaths(home.workspace, before, after) };
 }
 
@@ -67,15 +70,6 @@ export function needsRepair(job: Terms, { history }: Home, result: JobResult): b
   if (result.status !== "failed" || result.reason !== "conflict") return false;
   const progress = progressAfter("", history);
   return progress.verdict !== undefined && mayRepair(job, progress, progress.verdict.attempt);
-}
-
-/** The files that conflicted, and that the worker has only written again as it had them, over the user's edits. */
-function unrepaired({ workspace, history }: Home, { sent }: TripStart, work: Snapshot): string[] {
-  const verdicts = history.filter((event) => event.type === "attempt.judged");
-  const repeated = verdicts.flatMap(({ faults, tree }) =>
-    (faults[0]?.paths ?? []).filter((path) => !workspace.differs(tree, work, path)),
-  );
-  return [...new Set(repeated)].filter((path) => workspace.differs(sent, work, path));
 }
 
 interface Returned {
@@ -151,17 +145,6 @@ function overturn(
   record({ type: "attempt.judged", attempt, claims, faults, baseline, tree });
   const { reason = "worker", message = "" } = faults[0] ?? {};
   return failed(reason, message, { output, attempts, executor, verified: false });
-}
-
-async function conflictFault(workspace: Workspace, { from, to }: Work, paths: string[]): Promise<Fault> {
-  const patch = excerpt(await workspace.diff(from, to, paths), LONGEST_PATCH);
-  return {
-    reason: "conflict",
-    code: "CONFLICT",
-    paths,
-    message: `Its changes conflict with edits made meanwhile in ${formatList(paths)}.`,
-    detail: `Those files now hold the user's version, without your changes. Keep their edits, and make your change again on top. It was:\n${patch}`,
-  };
 }
 
 /** The result as it stands in the merged files, where the user's edits may have moved the lines that it quotes. */

@@ -5,9 +5,8 @@ import { Copy } from "../../workspace/copies/copy.ts";
 import { CopyError } from "../../workspace/copies/setup.ts";
 import { runJob } from "../gate.ts";
 import type { GateContext, Job, JobResult } from "../job.ts";
-import { landAdditions } from "../land.ts";
+import { landAdditions } from "../land-ignored.ts";
 import { progressAfter } from "../progress.ts";
-import { withoutChecksWrites } from "../settle.ts";
 import { stopOf } from "../stop.ts";
 import { comeHome, recall } from "./come-home.ts";
 import { accepts, type AwayContext, type Judged } from "./trip.ts";
@@ -15,7 +14,7 @@ import { accepts, type AwayContext, type Judged } from "./trip.ts";
 /** `copy` must hold `context.tree`. */
 export async function runInCopy(
   job: Job,
-  context: AwayContext & Pick<GateContext, "executors" | "owner" | "sandbox">,
+  context: AwayContext & Pick<GateContext, "executors" | "owner" | "sandbox" | "isRunsOwn">,
   copy: Copy,
 ): Promise<JobResult> {
   const { workspace, history, record, tree } = context;
@@ -44,11 +43,9 @@ export async function runInCopy(
     );
   }
 
-  if (result.status === "accepted" && !job.serve) copy.knownFiles = result.after;
-  const progress = progressAfter(tree, history);
-  if ("tree" in result)
-    return comeHome(job, context, { ...result, tree: await withoutChecksWrites(workspace, progress) });
-  const verdict = held ?? progress.verdict;
+  // A server may have written after the last scan.
+  if (result.status === "accepted") copy.noteAccepted(job.serve ? undefined : result.after);
+  const verdict = held ?? progressAfter(tree, history).verdict;
   const onLanding = (): Promise<void> =>
     landAdditions(context, additionsFolder(copy.owner.runFolder, job.key), job.scope);
   return comeHome(job, context, result, verdict && { verdict, onLanding });

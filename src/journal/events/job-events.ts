@@ -13,7 +13,8 @@ export const faultSchema = z.object({
     .number()
     .optional()
     .describe("The index, among the attempt's claims, of the false one that it reports."),
-  paths: z.array(z.string()).optional().describe("The files that conflict."),
+  paths: z.array(z.string()).optional().describe("For a conflict: the files."),
+  work: snapshotSchema.optional().describe("For a conflict: the worker's version of them."),
   message: z.string(),
   detail: z.string().optional(),
 });

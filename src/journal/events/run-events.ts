@@ -127,7 +127,7 @@ export const phaseEvents = [
     .describe("A copy is being made, and has this many of its ignored files."),
   z
     .object({ type: z.literal("item.started"), item: z.string(), base: snapshotSchema })
-    .describe("An item of a parallel group got a fork of `base`."),
+    .describe("An item of a parallel group got a copy of `base`."),
   z
     .object({
       type: z.literal("items.merged"),

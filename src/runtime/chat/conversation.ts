@@ -197,7 +197,7 @@ export class ConversationRun {
     const run = this.#run;
     const stage = liveStage(run, {
       name: MAIN_LANE,
-      isFork: false,
+      isCopy: false,
       workspace: () => Promise.resolve(run.workspace),
     });
     const visit = { key, phase: dispatchPhase(key, "", {}), signal, replaying: false };

@@ -15,7 +15,7 @@ import { tryLock } from "../../process/lock.ts";
 import { stopOwned } from "../../process/tree.ts";
 import { removeCopies } from "../../workspace/copies/slots.ts";
 import { Retention } from "../../workspace/store/retention.ts";
-import { forksFolders, storeFolder, storeFolders } from "../../workspace/store/state-folders.ts";
+import { copiesFolders, storeFolder, storeFolders } from "../../workspace/store/state-folders.ts";
 import { Store } from "../../workspace/store/store.ts";
 
 export interface PruneOptions {
@@ -71,7 +71,7 @@ async function remove({ id, folder, last }: RunEntry): Promise<boolean> {
 async function sweep(home: string, folder: string, elsewhere: ReadonlySet<string>): Promise<void> {
   const store = await Store.open(folder);
   try {
-    for (const parent of Object.values(forksFolders(folder))) await removeCopies(parent);
+    for (const parent of Object.values(copiesFolders(folder))) await removeCopies(parent);
     await store.whenAlone(() => {
       const remaining = runIds(home);
       const retention = new Retention(store);

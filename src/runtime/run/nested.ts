@@ -41,7 +41,7 @@ export async function runNested(
   recorder(run, turn.key)({ type: "item.started", item: name, base: tree });
   const stage = liveStage(run, {
     name,
-    isFork: copy !== undefined,
+    isCopy: copy !== undefined,
     copy: copy && (() => Promise.resolve(copy)),
     workspace: () => Promise.resolve(workspace),
   });

@@ -119,7 +119,7 @@ function waitingFor(ledger: Ledger, { decision }: Decision, seen: number | undef
 
 const nameOf = (key: string): string => key.slice(key.lastIndexOf("/") + 1);
 
-/** A phase that ran in a fork can only run again with its whole parallel group. */
+/** A phase that ran in a copy can only run again with its whole parallel group. */
 function phaseToRewindTo(ledger: Ledger, wanted: string): string {
   const phases = [...ledger.phases.values()];
   const phase =

@@ -110,7 +110,7 @@ export async function carryOut(
       : {
           failure: await walk({
             name: MAIN_LANE,
-            isFork: false,
+            isCopy: false,
             workspace: () => Promise.resolve(workspace),
           }),
         };

@@ -230,7 +230,7 @@ export class Session {
     try {
       await this.#copies?.close();
       await this.keepSnapshots();
-      // A resume makes its fork again, and by then the user may have rewritten their history.
+      // A resume makes its copy again, and by then the user may have rewritten their history.
       const { start, ending } = this.ledger;
       if (start.isolate && ending?.status !== "accepted") await this.workspace.stopBorrowing(start.tree);
     } finally {

@@ -14,10 +14,10 @@ const configuration = (
 # Defaults for workflow inputs. The harness runs \`test\` itself before it accepts a change.
 ${test === undefined ? "# inputs:\n#   test: make test" : `inputs:\n  test: ${test}`}
 
-# What a fresh checkout needs, for parallel jobs and --isolate.
-# fork:
-#   copy: [.env]
-#   setup: npm ci
+# Checks run in a copy of the project, confined. Name here what else they need.
+# sandbox:
+#   write: [~/.config/my-tool]
+#   env: [OPENAI_API_KEY]
 `;
 
 const STARTER = `workflow: starter

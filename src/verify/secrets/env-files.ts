@@ -36,7 +36,7 @@ const searches = new Map<string, Search>();
 export async function learnSecrets(root: string): Promise<void> {
   const search: Search = searches.get(root) ?? { tracked: new Map() };
   searches.set(root, search);
-  const paths = findEnvFiles(root, search);
+  const paths = [...findEnvFiles(root, search), ...envFilesAbove(root)];
   const fresh = paths.filter((path) => !search.tracked.has(path));
   const tracked = await trackedAmong(root, fresh);
   for (const path of fresh) search.tracked.set(path, tracked.has(path));
@@ -73,6 +73,19 @@ function findEnvFiles(root: string, search: Search): string[] {
     }
   }
   if (folders.length > MOST_FOLDERS_SEARCHED_AGAIN) search.folders = [...holders];
+  return paths;
+}
+
+/** A package's checks often read the `.env` at the top of its repository. */
+function envFilesAbove(root: string): string[] {
+  const top = repositoryOf(root) ?? root;
+  const paths: string[] = [];
+  for (let folder = root; folder !== top; folder = dirname(folder)) {
+    const names = entriesOf(dirname(folder))
+      .map(({ name }) => name)
+      .filter((name) => isEnvFile(name) && !TEMPLATE.test(name));
+    paths.push(...names.map((name) => relative(root, join(folder, "..", name))));
+  }
   return paths;
 }
 

@@ -28,7 +28,7 @@ export async function refusalOf(run: LiveRun, lane: Lane, visit: Visit): Promise
   const phase = ledger.phases.get(visit.key);
   const { request, answer } = phase?.pause ?? {};
   const shown = phase?.outcome?.after;
-  const isOfUsersFiles = !lane.isFork && !lane.diskless && !lane.shared;
+  const isOfUsersFiles = !lane.isCopy && !lane.diskless && !lane.shared;
   if (!phase || !request || !answer || !shown || !isOfUsersFiles) return undefined;
   const settledAt = phase.history.findLast(({ type }) => type === "phase.settled")?.seq ?? 0;
   const neverPaused = answer.by === "--yes" && request.seq === settledAt + 1;

@@ -65,14 +65,14 @@ export async function checkAgain(
     for (const job of jobs) {
       const phase = run.ledger.phases.get(job.key);
       const wasInPlace =
-        !lane.isFork &&
+        !lane.isCopy &&
         phase?.lane === MAIN_LANE &&
         !phase.history.some(({ type }) => type === "job.returned");
       if (!wasInPlace)
         copy ??= await takeForLane(
           run,
           fillingFor(run, visit.key, origin, tree, visit.signal),
-          lane.isFork ? [...run.ledger.phases.values()] : [],
+          lane.isCopy ? [...run.ledger.phases.values()] : [],
         );
       const failure = await runChecksOf(run, visit, job, { tree, copy: wasInPlace ? undefined : copy });
       if (failure) return failure.message;

@@ -8,7 +8,7 @@ export function guardCheckout(run: LiveRun, lane: Lane, key: string): CheckoutGu
   let joined = false;
   return {
     async begin() {
-      const wasHeld = lane.isFork || run.checkout.isHeld();
+      const wasHeld = lane.isCopy || run.checkout.isHeld();
       if (!wasHeld && !run.checkout.tryHold()) return "busy";
       if (!shared) return wasHeld ? "unchanged" : { tree: await currentFiles(run, lane, key) };
       if (joined) return "unchanged";

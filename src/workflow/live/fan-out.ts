@@ -90,7 +90,7 @@ async function runItem(
   const diskless = isDiskless(fan);
   const lane: Lane = {
     name: item.key,
-    isFork: true,
+    isCopy: true,
     diskless,
     copy: diskless ? undefined : copy,
     workspace: async () => (diskless ? run.workspace : (await copy()).workspace),

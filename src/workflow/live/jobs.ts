@@ -7,6 +7,7 @@ import type { GateContext, Job, JobResult } from "../../job/job.ts";
 import { stopOf } from "../../job/stop.ts";
 import { permissionsOf } from "../../job/turn.ts";
 import { failed } from "../../journal/events/outcome.ts";
+import { MAIN_LANE } from "../../journal/folds/lanes.ts";
 import { Copy } from "../../workspace/copies/copy.ts";
 import { CopyError } from "../../workspace/copies/setup.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
@@ -39,7 +40,7 @@ export async function passGate(
   for (; ; tree = await home.currentFiles()) {
     const context = { ...home, tree, signal, allowance: run.allowance };
     const staysHere =
-      lane.isFork ||
+      lane.isCopy ||
       job.inPlace ||
       job.chat ||
       run.executors.candidates(job.executors).some(({ inPlace }) => inPlace);
@@ -49,11 +50,18 @@ export async function passGate(
   }
 }
 
-const gateParts = ({
+function gateParts({
   executors,
   id,
   sandbox,
-}: LiveRun): Pick<GateContext, "executors" | "owner" | "sandbox"> => ({ executors, owner: id, sandbox });
+  ledger,
+  workspace,
+}: LiveRun): Pick<GateContext, "executors" | "owner" | "sandbox" | "isRunsOwn"> {
+  const isRunsOwn: GateContext["isRunsOwn"] = (path, head) =>
+    workspace.store.trees.leaf(ledger.start.tree, path)?.id === head?.id &&
+    !ledger.lane(MAIN_LANE).edits.some(({ from, to }) => workspace.differs(from, to, path));
+  return { executors, owner: id, sandbox, isRunsOwn };
+}
 
 async function inLane(run: LiveRun, lane: Lane, job: Job, context: AwayContext): Promise<JobResult> {
   const copy = await lane.copy?.();

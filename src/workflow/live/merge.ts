@@ -1,8 +1,10 @@
 // Brings the work of a parallel group's accepted items together.
 import type { Site } from "../../job/files.ts";
-import { land, landAdditions } from "../../job/land.ts";
+import { landAdditions } from "../../job/land-ignored.ts";
+import { land } from "../../job/land.ts";
 import type { JobCheck } from "../../journal/events/job-events.ts";
 import { unmask } from "../../journal/file/secrets.ts";
+import { MAIN_LANE } from "../../journal/folds/lanes.ts";
 import { keysAround, type PhaseRecord } from "../../journal/folds/ledger.ts";
 import { formatList } from "../../text/format.ts";
 import { additionsFolder } from "../../workspace/copies/additions.ts";
@@ -70,9 +72,26 @@ export async function mergeItems(
       });
     },
   });
-  if (overtaken.length === 0) return failure;
-  const message = `The merged work landed, except in ${formatList(overtaken)}, where you saved the same lines meanwhile.`;
-  return { key: visit.key, reason: "conflict", message };
+  overturnItems(run, visit.key, overtaken);
+  return failure;
+}
+
+/** The user saved these files just as a group's merge was written. The items that changed them conflict after all. */
+export function overturnItems(
+  { journal, ledger, workspace }: Pick<LiveRun, "journal" | "ledger" | "workspace">,
+  group: string,
+  saved: readonly string[],
+): void {
+  const phase = ledger.phases.get(group);
+  const items = phase?.history.findLast((event) => event.type === "items.merged")?.landed ?? [];
+  const conflicts = items.flatMap((item) => {
+    const { base, tree } = ledger.lane(item);
+    const paths = saved.filter((path) => workspace.differs(base, tree, path));
+    return paths.length > 0 ? { item, paths } : [];
+  });
+  const { tree } = ledger.lane(phase?.lane ?? MAIN_LANE);
+  if (conflicts.length > 0)
+    journal.append({ type: "items.merged", key: group, landed: [], conflicts, from: tree, to: tree });
 }
 
 async function bringAdditions(

@@ -16,7 +16,7 @@ export interface LiveRun {
   id: string;
   journal: Journal;
   ledger: Ledger;
-  /** The user's checkout. Its store holds the snapshots of every fork too. */
+  /** The user's checkout. Its store holds the snapshots of every copy too. */
   workspace: Workspace;
   /** The sole right to change the checkout. A run that may write has it from its start. */
   checkout: { isHeld(): boolean; tryHold(): boolean };
@@ -33,18 +33,18 @@ export interface LiveRun {
   sandbox: SandboxSettings;
 }
 
-/** The files that some phases work on: the user's checkout, or a fork. */
+/** The files that some phases work on: the user's checkout, or a copy. */
 export interface Lane {
   /** Its name in the ledger. */
   name: string;
-  isFork: boolean;
-  /** A fork is made only when a phase really runs in it. */
+  isCopy: boolean;
+  /** A copy is made only when a phase really runs in it. */
   workspace: () => Promise<Workspace>;
   /** What that is, unless it is the user's own. */
   copy?: (() => Promise<Copy>) | undefined;
   /** Set where read-only jobs share the files. `watchers` counts those whose worker could write all the same. */
   shared?: { tree: Promise<Snapshot>; watchers: number } | undefined;
-  /** Set for an item whose jobs all run elsewhere. It has no fork, and `workspace` serves only as a store. */
+  /** Set for an item whose jobs all run elsewhere. It has no copy, and `workspace` serves only as a store. */
   diskless?: boolean;
 }
 

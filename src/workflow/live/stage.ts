@@ -59,7 +59,7 @@ export function liveStage(run: LiveRun, lane: Lane): Stage {
       const step = await resolve(here);
       begin(visit, here.tree, "kind" in step ? describeStep(step) : undefined);
       const isProgram = "kind" in step && (step.kind === "command" || step.kind === "script");
-      const branch = isProgram && !lane.isFork ? await currentBranch(run.workspace) : undefined;
+      const branch = isProgram && !lane.isCopy ? await currentBranch(run.workspace) : undefined;
       const result = "kind" in step ? await runStep(run, lane, visit, step, here.tree) : step;
       // A program may have written a `.env`, and printed it.
       if (isProgram) await learnSecrets((await lane.workspace()).root);

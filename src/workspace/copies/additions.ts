@@ -1,11 +1,11 @@
-// A job's work that no snapshot holds: its new ignored files, and the packages that it installed. They wait in
+// A job's work that no snapshot holds: the ignored files that it wrote, and the packages that it installed. They wait in
 // the run's folder, so that they outlast the copy, until the job is accepted.
 import { mkdirSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { foldersAbove } from "../../paths/paths.ts";
 import { writeAtomically } from "../../paths/write-atomically.ts";
-import { copyMissing } from "../store/copy.ts";
 import { locate, readIfPresent } from "../store/disk.ts";
+import { displace } from "../store/displace.ts";
 import { draftOf } from "../store/draft.ts";
 import { shortHash } from "../store/store.ts";
 import { Workspace } from "../workspace.ts";
@@ -27,7 +27,7 @@ export interface Additions {
 export const additionsFolder = (runFolder: string, key: string): string =>
   join(runFolder, "ignored", shortHash(key));
 
-function readAdditions(folder: string): Additions {
+export function readAdditions(folder: string): Additions {
   const saved = readIfPresent(join(folder, "list.json"));
   return saved
     ? (JSON.parse(saved.toString()) as Additions)
@@ -55,11 +55,13 @@ export async function saveAdditions(
 export interface Placed {
   files: string[];
   packages: string[];
+  /** Those that were out of scope, or would have overwritten something. */
+  left: string[];
   /** The folder that holds the packages that these replaced. */
   savedIn?: string | undefined;
 }
 
-/** A file overwrites nothing. Each file and package arrives in one step, and a call that was cut short can be repeated. */
+/** Among the user's files, a file overwrites nothing. Each file and package arrives in one step, and a call that was cut short can be repeated. */
 export async function placeAdditions(
   folder: string,
   { place, store }: Workspace,
@@ -72,24 +74,25 @@ export async function placeAdditions(
     foldersAbove(path).every((outer) => statsOf(top, outer)?.isDirectory() !== false);
   const isFree = (path: string): boolean => isInScope(path) && isReachable(path) && !statsOf(top, path);
   const placed: Placed = {
-    files: files.filter(isFree),
-    packages: packages.filter(manifestChanged ? isReachable : isFree),
+    files: files.filter(place.isCopy ? isReachable : isFree),
+    packages: packages.filter(manifestChanged || place.isCopy ? isReachable : isFree),
+    left: [],
   };
-  if (placed.files.length + placed.packages.length === 0) return placed;
+  const arriving = new Set([...placed.files, ...placed.packages]);
+  placed.left = [...files, ...packages].filter((path) => !arriving.has(path));
+  if (arriving.size === 0) return placed;
 
   // In the same file system as the files, so that a rename moves each into place.
   const drafts = draftOf(join(top, place.prefix, ".git")).toString();
   try {
     await removeTree(drafts);
     const mirror = { from: join(folder, "files"), to: join(drafts, "new"), relocate };
-    for (const path of [...placed.files, ...placed.packages]) await copyAfresh(mirror, path);
-    for (const [at, path] of [...placed.files, ...placed.packages].entries()) {
-      if (statsOf(top, path)) {
-        if (at < placed.files.length) continue;
-        if (!place.isFork)
-          copyMissing(`${top}/${path}`, `${(placed.savedIn ??= store.savedFolder())}/${path}`);
-        mkdirSync(drafts, { recursive: true });
-        renameSync(locate(top, path), join(drafts, String(at)));
+    for (const path of arriving) await copyAfresh(mirror, path);
+    for (const path of arriving) {
+      if (place.isCopy) await removeTree(locate(top, path));
+      else if (statsOf(top, path)) {
+        if (!placed.packages.includes(path)) continue;
+        await displace(top, path, (placed.savedIn ??= store.savedFolder()), undefined);
       }
       if (!statsOf(mirror.to, path)) continue;
       mkdirSync(locate(top, dirname(path)), { recursive: true });

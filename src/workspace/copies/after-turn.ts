@@ -4,7 +4,7 @@ import { foldersAbove } from "../../paths/paths.ts";
 import { isEnvFile } from "../../verify/secrets/recognize.ts";
 import { isStorable, locate, readStorable } from "../store/disk.ts";
 import type { Additions } from "./additions.ts";
-import { isCache, packageFolderOf } from "./ignored-kinds.ts";
+import { isBuildOutput, isCache, packageFolderOf } from "./ignored-kinds.ts";
 import { installedPackages } from "./installs.ts";
 import { copyAfresh, type Mirror, namesBelow, statsOf } from "./mirror.ts";
 
@@ -14,6 +14,7 @@ export interface TurnInCopy {
   touched: readonly string[];
   /** The outermost paths that the copy was given. */
   given: readonly string[];
+  givenAt: number;
   manifestChanged: boolean;
   /** Whether the user's version of a file holds for the checks, besides `.env` files and installed packages. */
   isFixed: (path: string) => boolean;
@@ -26,44 +27,42 @@ export interface Sorted {
   additions: Additions;
 }
 
-export function sortTouched({
-  mirror,
-  touched,
-  given,
-  manifestChanged,
-  isFixed,
-  isInScope,
-}: TurnInCopy): Sorted {
-  const { from, to } = mirror;
+/** A client that was generated into node_modules/.prisma is no package. */
+const isPackaged = (path: string): boolean =>
+  packageFolderOf(path) !== undefined && !/node_modules\/\.(?!bin\/|pnpm\/)[^/]+\//.test(path);
+
+export function sortTouched(turn: TurnInCopy): Sorted {
+  const { mirror, touched, given, manifestChanged, isFixed, isInScope } = turn;
+  const atHome = (path: string): boolean => statsOf(mirror.from, path) !== undefined;
+  const inCopy = (path: string): boolean => statsOf(mirror.to, path) !== undefined;
   const relevant = touched.filter(
     (path) => !isCache(path) && !mirror.skips?.(path) && !/(^|\/)\.git(\/|$)/.test(path),
   );
-  const folders = new Set(relevant.filter((path) => statsOf(to, path)?.isDirectory()));
+  const folders = new Set(relevant.filter((path) => statsOf(mirror.to, path)?.isDirectory()));
   const files = relevant.filter((path) => !folders.has(path));
 
-  // A client that was generated into node_modules/.prisma is no package.
-  const isPackaged = (path: string): boolean =>
-    packageFolderOf(path) !== undefined && !/node_modules\/\.(?!bin\/|pnpm\/)[^/]+\//.test(path);
-  const packages = installedPackages(mirror, files.filter(isPackaged), manifestChanged);
-  const installed = new Set(packages);
-  const isGuarded = (path: string): boolean =>
-    ![...foldersAbove(path), path].some((it) => installed.has(it)) &&
-    (isPackaged(path) ||
-      (statsOf(from, path) ? isEnvFile(path) || isFixed(path) : isEnvFile(path) && !isInScope(path)));
+  const packages = new Set(installedPackages(turn, files.filter(isPackaged)));
+  /** Whether the checks must find it as the user has it. */
+  function isGuarded(path: string): boolean {
+    if ([...foldersAbove(path), path].some((outer) => packages.has(outer))) return false;
+    if (isPackaged(path)) return true;
+    return atHome(path) ? isEnvFile(path) || isFixed(path) : isEnvFile(path) && !isInScope(path);
+  }
 
-  const isGone = (path: string): boolean =>
-    !statsOf(to, path) && statsOf(from, path) !== undefined && statsOf(to, dirname(path)) !== undefined;
+  // A deletion shows only in the time of its folder. One whose folder went too is the job's own affair.
   const inFolders = [...folders].flatMap((folder) =>
-    namesBelow(from, folder).map((name) => `${folder}/${name}`),
+    namesBelow(mirror.from, folder).map((name) => `${folder}/${name}`),
   );
-  const deleted = [...given, ...inFolders.filter((path) => !isCache(path) && isGuarded(path))].filter(isGone);
+  const expected = [...given, ...inFolders.filter((path) => !isCache(path) && isGuarded(path))];
+  const deleted = expected.filter((path) => !inCopy(path) && atHome(path) && inCopy(dirname(path)));
+
+  const isRebuilt = (path: string): boolean => isBuildOutput(path) && atHome(path);
+  const work = files.filter(
+    (path) => packageFolderOf(path) === undefined && !isGuarded(path) && !isRebuilt(path),
+  );
   return {
     tampered: [...files.filter(isGuarded), ...deleted],
-    additions: {
-      files: files.filter((path) => !packageFolderOf(path) && !isGuarded(path) && !statsOf(from, path)),
-      packages,
-      manifestChanged,
-    },
+    additions: { files: work, packages: [...packages], manifestChanged },
   };
 }
 

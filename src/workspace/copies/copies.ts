@@ -111,7 +111,8 @@ export class Copies {
   }
 
   #claimPreferred({ preferred }: Wanted): Slot | undefined {
-    const [name] = (preferred && pathInside(this.#owner.home.place.forksFolder, preferred)?.split("/")) || [];
+    const [name] =
+      (preferred && pathInside(this.#owner.home.place.copiesFolder, preferred)?.split("/")) || [];
     return name ? this.#claim(name) : undefined;
   }
 
@@ -123,7 +124,7 @@ export class Copies {
   }
 
   #claim(name: string): Slot | undefined {
-    const slot = Slot.claim(this.#owner.home.place.forksFolder, name);
+    const slot = Slot.claim(this.#owner.home.place.copiesFolder, name);
     if (slot) this.#slots.add(slot);
     return slot;
   }
@@ -135,7 +136,7 @@ function explained(error: unknown, { root, place }: Workspace): CopyError {
   const isFull =
     (error as NodeJS.ErrnoException).code === "ENOSPC" || /no space left|quota exceeded/i.test(message);
   const text = isFull
-    ? `The disk that holds ${place.forksFolder} has no room for a copy of ${root}: ${reasonOf(error)}. Free some, set HARNESS_HOME to a folder on another disk, or use --in-place.`
+    ? `The disk that holds ${place.copiesFolder} has no room for a copy of ${root}: ${reasonOf(error)}. Free some, set HARNESS_HOME to a folder on another disk, or use --in-place.`
     : `A copy of ${root} could not be made: ${message}`;
   return new CopyError(text, { cause: error });
 }

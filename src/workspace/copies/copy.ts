@@ -1,19 +1,20 @@
 // A checkout outside the project that shares its store, so a snapshot of one is valid in the other.
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { foldersAbove, isAtOrBelow } from "../../paths/paths.ts";
 import type { Variables } from "../../process/environment.ts";
 import { UserRepository } from "../scan/user-repository.ts";
-import { pathInside } from "../store/disk.ts";
+import { createProbe, locate, pathInside } from "../store/disk.ts";
 import { isDraft } from "../store/draft.ts";
 import { type Snapshot, Workspace } from "../workspace.ts";
 import { GitFolders } from "./git-folder.ts";
 import { entriesOutside, projectFolder } from "./ignored-entries.ts";
 import { IgnoredFiles } from "./ignored-files.ts";
 import { isStaleBytecode } from "./ignored-kinds.ts";
-import type { Mirror } from "./mirror.ts";
+import { type Mirror, statsOf } from "./mirror.ts";
 import { type Relocate, relocatedVariables, relocator } from "./relocation.ts";
+import { removeTree } from "./remove-tree.ts";
 import { type CopySettings, namedForCopying, runSetup } from "./setup.ts";
 import { Slot } from "./slots.ts";
 import { linkSurroundings } from "./surroundings.ts";
@@ -42,6 +43,8 @@ interface Source {
   /** What `fork.copy` names. */
   named: string[];
   committed: CommittedFiles;
+  /** When that began, in epoch milliseconds. */
+  at: number;
 }
 
 export class Copy {
@@ -53,8 +56,9 @@ export class Copy {
   #setUp: { entries: string[]; unwatched: string[] } | undefined;
   #source: Source | undefined;
   #filledAt: Snapshot | undefined;
-  /** Its files, if nothing has run here since they were last scanned. That spares the next job a scan. */
-  knownFiles: Snapshot | undefined;
+  #indexTime: number | undefined;
+  /** Its files, if nothing has run here since they were last scanned. */
+  #knownFiles: Snapshot | undefined;
 
   private constructor(owner: CopyOwner, slot: Slot, workspace: Workspace) {
     this.owner = owner;
@@ -96,6 +100,26 @@ export class Copy {
     return { ...relocatedVariables(root, this.toCopy), GIT_CEILING_DIRECTORIES: dirname(place.top) };
   }
 
+  /** Whether git has written the copy's index since the copy was filled. */
+  get usedGit(): boolean {
+    return statsOf(this.workspace.place.top, ".git/index")?.ctimeMs !== this.#indexTime;
+  }
+
+  /** A job was accepted here, and left `files`. What it built may serve the next job, which can also skip a scan. */
+  noteAccepted(files: Snapshot | undefined): void {
+    this.#knownFiles = files;
+    if (this.ignored.leftOut.length > 0) writeFileSync(this.#acceptedMark, "");
+  }
+
+  get #acceptedMark(): string {
+    return join(this.slot.folder, "accepted");
+  }
+
+  /** Where a `harness-agent` that a confined program starts keeps its state, since it cannot write ours. */
+  get innerState(): string {
+    return join(this.slot.folder, "inner-state");
+  }
+
   /** Brings it up to date. That costs only as much as has changed since it was last used. */
   async fill(filling: Filling): Promise<void> {
     const gitFolders = new GitFolders(filling.origin, this.workspace.place.top, this.slot.folder);
@@ -109,12 +133,14 @@ export class Copy {
     workspace.watched.unwatched = [...origin.watched.unwatched, ...(this.#setUp?.unwatched ?? [])];
     if (workspace.watched.pinned.length > 0) workspace.watched.pinned = [];
     workspace.firstWatch = owner.home.firstWatch;
-    const known = gitFolders.isAsBefore ? this.knownFiles : undefined;
+    const known = gitFolders.isAsBefore ? this.#knownFiles : undefined;
     const last = known ?? (await workspace.snapshot());
     const watchedAs = known ? (this.#filledAt ?? last) : last;
-    this.knownFiles = undefined;
+    this.#knownFiles = undefined;
     this.#filledAt = at;
     await workspace.checkout(last, at);
+
+    await this.#clearLeftovers();
 
     const { prefix } = workspace.place;
     const isInSnapshot = (path: string): boolean =>
@@ -132,6 +158,7 @@ export class Copy {
     });
     await linkSurroundings(owner.home.place.top, this.slot.files, "instructions");
     await gitFolders.finish();
+    this.#indexTime = statsOf(workspace.place.top, ".git/index")?.ctimeMs;
 
     const rulesChanged = (await workspace.changes(watchedAs, at)).some(
       ({ path }) => basename(path) === ".gitignore",
@@ -139,6 +166,17 @@ export class Copy {
     if (owner.setup !== undefined && !this.#setUp) await this.setUp(at, signal);
     else if (changed || rulesChanged) await watchExactly(workspace, at);
     else workspace.watchAs(at, watchedAs);
+  }
+
+  /** A folder that is left out is not made as the user's, so it could hold what was built from rejected work. */
+  async #clearLeftovers(): Promise<void> {
+    const built = existsSync(this.#acceptedMark)
+      ? []
+      : this.ignored.leftOut.filter((path) => !this.setUpEntryOf(path));
+    const probe = createProbe(this.workspace.place.top);
+    const paths = built.filter((path) => probe(path)).map((path) => locate(this.workspace.place.top, path));
+    for (const path of [...paths, this.#acceptedMark, this.innerState])
+      if (existsSync(path)) await removeTree(path);
   }
 
   /** Runs `fork.setup`, and then puts the watched files back to `at`. */
@@ -189,6 +227,7 @@ export class Copy {
       mirror,
       named: await namedForCopying(origin.place, copy),
       committed: await committedFiles(origin),
+      at: Date.now(),
     };
   }
 

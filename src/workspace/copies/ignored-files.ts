@@ -15,6 +15,7 @@ import {
   type Mismatch,
   mismatchesIn,
   NEVER,
+  originalAt,
   statsOf,
 } from "./mirror.ts";
 import { COARSEST_TIME_MS, FILE_CLOCK_LAG_MS, touchedSince } from "./touched.ts";
@@ -113,9 +114,20 @@ export class IgnoredFiles {
     present: string[],
   ): Promise<Set<string>> {
     const [here, there] = [new Set(wanted), new Set(present)];
-    const known = last.entries.filter((path) => here.has(path) && there.has(path));
+    const isLink = (path: string): boolean => statsOf(mirror.from, path)?.isSymbolicLink() === true;
+    const isLinkedFolder = (path: string): boolean =>
+      isLink(path) && originalAt(mirror.from, path)?.isDirectory() === true;
+    // A link's own time says nothing of what it leads to.
+    const known = last.entries.filter(
+      (path) => here.has(path) && there.has(path) && (!isLink(path) || isLinkedFolder(path)),
+    );
     const touched = await Promise.all([
-      touchedSince(this.#store, mirror.from, known, last.original),
+      touchedSince(
+        this.#store,
+        mirror.from,
+        known.map((path) => (isLink(path) ? `${path}/.` : path)),
+        last.original,
+      ),
       touchedSince(this.#store, mirror.to, known, last.copied),
     ]);
     const untouched = new Set(known);

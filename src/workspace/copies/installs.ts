@@ -5,12 +5,12 @@ import { locate, readIfPresent } from "../store/disk.ts";
 import { isCache, packageFolderOf } from "./ignored-kinds.ts";
 import { type Mirror, namesBelow, statsOf } from "./mirror.ts";
 
-/** npm, pnpm and Yarn each rewrite one of these whenever they install. */
+/** npm, pnpm, Yarn, Composer, Go and CocoaPods each rewrite one of these whenever they install. */
 const INSTALLERS_RECORD =
-  /node_modules\/\.(package-lock\.json|modules\.yaml|yarn-integrity|yarn-state\.yml)$/;
+  /(node_modules\/\.(package-lock\.json|modules\.yaml|yarn-integrity|yarn-state\.yml)|vendor\/(composer\/installed\.json|modules\.txt)|Pods\/Manifest\.lock)$/;
 
 /** The path of the package that holds a file. Where the layout is not known, the file stands by itself. */
-export function packageOf(path: string): string {
+function packageOf(path: string): string {
   return (
     (
       /^.*node_modules\/(?:\.bin\/|\.pnpm\/|@[^/]+\/)?[^/]+/.exec(path) ??
@@ -24,27 +24,29 @@ export function packageOf(path: string): string {
  * One that is gone from the copy gave way to one of the others.
  */
 export function installedPackages(
-  mirror: Mirror,
+  { mirror, givenAt, manifestChanged }: { mirror: Mirror; givenAt: number; manifestChanged: boolean },
   touched: readonly string[],
-  manifestChanged: boolean,
 ): string[] {
   const { from, to } = mirror;
-  const installerRan = manifestChanged || touched.some((path) => INSTALLERS_RECORD.test(path));
+  const wasRecorded = touched.some((path) => INSTALLERS_RECORD.test(path));
   const installed = new Set<string>();
   for (const path of new Set(touched.map(packageOf))) {
     const folder = packageFolderOf(path) ?? path;
     if (!statsOf(from, folder)) installed.add(folder);
     else if (path.endsWith(".dist-info"))
       for (const each of pythonDistribution(mirror, path)) installed.add(each);
-    else if (installerRan && isNewVersion(path)) installed.add(path);
+    else if ((manifestChanged || wasRecorded) && isNewVersion(path)) installed.add(path);
   }
   return [...installed].filter((path) => !foldersAbove(path).some((outer) => installed.has(outer)));
 
   function isNewVersion(path: string): boolean {
-    if (!statsOf(from, path)) return true;
+    const atHome = statsOf(from, `${path}/package.json`) ?? statsOf(from, path);
+    if (!atHome) return true;
+    // The user has installed another version meanwhile, which stays.
+    if (atHome.ctimeMs > givenAt) return false;
     // Python has a record for each version, and outside it nothing in an environment changes by itself.
     if (/site-packages\/|venv\//.test(path)) return false;
-    if (!statsOf(to, path)?.isDirectory()) return true;
+    if (!statsOf(to, path)?.isDirectory()) return wasRecorded || path.includes("node_modules/");
     const [ours, theirs] = [from, to].map((top) =>
       readIfPresent(locate(top, `${path}/package.json`))?.toString(),
     );

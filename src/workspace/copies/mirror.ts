@@ -9,6 +9,7 @@ import {
   mkdirSync,
   readFileSync,
   readlinkSync,
+  realpathSync,
   type Stats,
   symlinkSync,
   writeFileSync,
@@ -16,8 +17,9 @@ import {
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { setImmediate as nextTick } from "node:timers/promises";
 import { namesIn } from "../store/copy.ts";
-import { isStorable, locate } from "../store/disk.ts";
+import { isStorable, locate, pathInside } from "../store/disk.ts";
 import { toBytes, toText } from "../store/path-bytes.ts";
+import { packageFolderOf } from "./ignored-kinds.ts";
 import { mayNameItsPlace, type Relocate } from "./relocation.ts";
 import { removeTree } from "./remove-tree.ts";
 
@@ -52,6 +54,22 @@ export function statsOf(root: string, path: string): Stats | undefined {
   return stats?.isDirectory() || isStorable(stats) ? stats : undefined;
 }
 
+/**
+ * As `statsOf`, on the side that is copied. A link that leaves the project, to a file or in the place of a package
+ * folder, stands for what it leads to. Were the link itself copied, a worker could write through it.
+ */
+export function originalAt(root: string, path: string): Stats | undefined {
+  const stats = statsOf(root, path);
+  if (!stats?.isSymbolicLink()) return stats;
+  const isPackages = packageFolderOf(path) === path;
+  // The links inside a package folder lead to programs and to other projects, which must stay where they are.
+  if (packageFolderOf(path) !== undefined && !isPackages) return stats;
+  const target = unlessOutOfReach(() => realpathSync.native(locate(root, path)));
+  const followed =
+    target && pathInside(root, target) === undefined ? statsOf(dirname(target), basename(target)) : undefined;
+  return followed && (followed.isFile() || isPackages) ? followed : stats;
+}
+
 export const namesBelow = (root: string, path: string): string[] =>
   unlessOutOfReach(() => namesIn(`${root}/${path}`)) ?? [];
 
@@ -59,7 +77,7 @@ function unlessOutOfReach<T>(action: () => T): T | undefined {
   try {
     return action();
   } catch (error) {
-    if (["ENOENT", "ENOTDIR", "EACCES"].includes((error as NodeJS.ErrnoException).code ?? ""))
+    if (["ENOENT", "ENOTDIR", "EACCES", "ELOOP"].includes((error as NodeJS.ErrnoException).code ?? ""))
       return undefined;
     throw error;
   }
@@ -70,7 +88,7 @@ export function mismatchesIn({ from, to, skips }: Mirror, top: string, since = N
   const found: Mismatch[] = [];
   function visit(path: string, mayExist: boolean): void {
     if (skips?.(path)) return;
-    const [original, copied] = [statsOf(from, path), mayExist ? statsOf(to, path) : undefined];
+    const [original, copied] = [originalAt(from, path), mayExist ? statsOf(to, path) : undefined];
     // A `.git` file would lead git from the copy into the user's own repository.
     if (original?.isFile() && basename(path) === ".git") return;
     const areFolders = Boolean(original?.isDirectory() && copied?.isDirectory());

@@ -12,8 +12,17 @@ const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\
 export function relocator(from: readonly string[], to: string, except: readonly string[] = []): Relocate {
   const folders = [...from, ...except, to].toSorted((a, b) => b.length - a.length).map(escaped);
   // `/a/b` is not the start of `/a/b.old`, nor the end of `/x/a/b`. A sentence may end after it.
-  const pattern = new RegExp(`(?<![\\w.~-])(?:${folders.join("|")})(?![\\w-]|\\.\\w)`, "g");
-  return (text) => text.replace(pattern, (folder) => (from.includes(folder) ? to : folder));
+  const pattern = new RegExp(
+    `(?<![\\w.~@-])(?:${folders.join("|")})(?![\\w-]|\\.\\w)(?=(/[\\w.-]*\\w)?)`,
+    "g",
+  );
+  // In a project at `/app`, the words `GET /app/login` name no file.
+  const isPath = (folder: string, next = ""): boolean =>
+    folder.lastIndexOf("/") > 0 || existsSync(folder + next);
+  return (text) =>
+    text.replace(pattern, (folder, next?: string) =>
+      from.includes(folder) && isPath(folder, next) ? to : folder,
+    );
 }
 
 /** The files in which installers write where the project is: scripts, and the records of editable installs. */

@@ -1,6 +1,6 @@
 // Where copies are kept: numbered folders, each used by one process at a time and left for the next.
-import { existsSync, rmSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { existsSync, renameSync, rmSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
 import { writeAtomically } from "../../paths/write-atomically.ts";
 import { tryLock } from "../../process/lock.ts";
 import { stopOwned } from "../../process/tree.ts";
@@ -52,7 +52,7 @@ export class Slot {
 
   /** The slot's copy of `home`, as it is on the disk. */
   workspace(home: Workspace, repository?: UserRepository): Workspace {
-    const { prefix, forksFolder } = home.place;
+    const { prefix, copiesFolder } = home.place;
     const top = pathOfCopy(home.place.top, this.files);
     const stateFolder = join(this.folder, "state");
     return new Workspace(home.store, {
@@ -60,9 +60,9 @@ export class Slot {
       top,
       prefix,
       stateFolder,
-      forksFolder,
+      copiesFolder,
       repository,
-      isFork: true,
+      isCopy: true,
     });
   }
 
@@ -75,7 +75,12 @@ export class Slot {
     for (const [key, before] of existsSync(holder.runFolder) && existsSync(copy.root)
       ? Object.entries(holder.turns)
       : []) {
-      const tree = await copy.rescan(before);
+      const tree = await copy.rescan(before).catch(() => undefined);
+      if (tree === undefined) {
+        // Its files cannot be read, so they are kept as they are, and the slot begins anew.
+        renameSync(this.files, join(holder.runFolder, `unreadable-copy-${basename(this.folder)}`));
+        return this.clear();
+      }
       await home.keep(holder.run, [before, tree]);
       writeAtomically(rescuedFile(holder.runFolder, key), tree);
     }
@@ -94,8 +99,8 @@ const rescuedFile = (runFolder: string, key: string): string => join(runFolder, 
 
 /** For a run that was killed, and whose programs have been stopped. */
 export async function rescueRun(home: Workspace, run: string): Promise<void> {
-  for (const name of slotNames(home.place.forksFolder)) {
-    const slot = Slot.claim(home.place.forksFolder, name);
+  for (const name of slotNames(home.place.copiesFolder)) {
+    const slot = Slot.claim(home.place.copiesFolder, name);
     try {
       if (slot?.holder?.run === run) await slot.rescue(home, run);
     } finally {

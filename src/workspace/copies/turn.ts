@@ -38,7 +38,7 @@ export function openTurn(copy: Copy, key: string, before: Snapshot): OpenTurn {
   };
   note((earlier) => ({ ...earlier, [key]: before }));
   return {
-    review: (end) => review(copy, key, began, end),
+    review: (end) => review(copy, key, began, before, end),
     close: () => note(({ [key]: _ended, ...others }) => others),
   };
 }
@@ -53,46 +53,54 @@ async function review(
   copy: Copy,
   key: string,
   began: number,
+  before: Snapshot,
   { tree, changed, scope, signal }: TurnEnd,
 ): Promise<string[]> {
   const { workspace, owner } = copy;
-  const { mirror, named } = copy.source;
+  const { mirror, named, at } = copy.source;
   const { top, prefix } = workspace.place;
   const entries = entriesOutside(workspace, tree).filter((path) => basename(path) !== ".git");
   const touched = await touchedSince(workspace.store, top, entries, began);
   const manifestChanged = changed.some((path) => isManifest(path) && scope.allows(path));
 
-  // The user has no version of what the set-up made. To undo a change to it is to make it again.
-  const spoiled = manifestChanged
-    ? []
-    : touched.filter(
-        (path) =>
-          copy.setUpEntryOf(path) &&
-          (packageFolderOf(path) ?? isEnvFile(path)) &&
-          !isCache(path) &&
-          !statsOf(top, path)?.isDirectory(),
-      );
-  const remade = new Set([
-    ...spoiled.flatMap((path) => copy.setUpEntryOf(path) ?? []),
-    ...copy.setUpEntries.filter((path) => !statsOf(top, path)),
-  ]);
-  for (const entry of remade) await copyAfresh({ ...mirror, skips: isStaleBytecode }, entry);
-  if (remade.size > 0) await copy.setUp(tree, signal);
-
+  // What the set-up made is the copy's own, except for packages that the worker has now installed there.
+  const mayHoldInstalls = (path: string): boolean =>
+    manifestChanged && packageFolderOf(path) !== undefined && !isStaleBytecode(path);
   const { tampered, additions } = sortTouched({
-    mirror: {
-      ...mirror,
-      skips: (path) => Boolean(mirror.skips?.(path)) && !(manifestChanged && packageFolderOf(path)),
-    },
+    mirror: { ...mirror, skips: (path) => mirror.skips?.(path) === true && !mayHoldInstalls(path) },
     touched,
     given: copy.ignored.entries.filter((path) => !changed.includes(path.slice(prefix.length))),
+    givenAt: at,
     manifestChanged,
     isFixed: (path) => !path.startsWith(prefix) || named.some((it) => isAtOrBelow(path, it)),
     isInScope: scopeFromTop(workspace, scope),
   });
   const undone = await putBack(mirror, tampered);
   await saveAdditions(additionsFolder(owner.runFolder, key), { from: top, relocate: copy.toHome }, additions);
-  return [...remade, ...undone].map((path) => posix.relative(prefix, path));
+
+  const spoiled = spoiledSetUp(copy, manifestChanged ? [] : touched);
+  if (spoiled.length > 0) {
+    // The set-up is not confined, so it must run none of the worker's code.
+    await workspace.checkout(tree, before);
+    for (const entry of spoiled) await copyAfresh({ ...mirror, skips: isStaleBytecode }, entry);
+    await copy.setUp(before, signal);
+    await workspace.checkout(before, tree);
+  }
+  return [...spoiled, ...undone].map((path) => posix.relative(prefix, path));
+}
+
+/** What `fork.setup` made and the worker removed or edited. The user has no version of it, so it is made again. */
+function spoiledSetUp(copy: Copy, touched: readonly string[]): string[] {
+  const { top } = copy.workspace.place;
+  const isGuardedFile = (path: string): boolean =>
+    (packageFolderOf(path) !== undefined || isEnvFile(path)) &&
+    !isCache(path) &&
+    !statsOf(top, path)?.isDirectory();
+  const edited =
+    copy.setUpEntries.length === 0
+      ? []
+      : touched.filter(isGuardedFile).flatMap((path) => copy.setUpEntryOf(path) ?? []);
+  return [...new Set([...edited, ...copy.setUpEntries.filter((path) => !statsOf(top, path))])];
 }
 
 /** Gives a copy the ignored files and packages that a job made in an earlier one. */

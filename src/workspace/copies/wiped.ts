@@ -1,8 +1,7 @@
 // Finds uncommitted work that a worker has wiped from its copy, as `git reset --hard` and `git stash` do.
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { foldersAbove } from "../../paths/paths.ts";
 import { mergeTrees } from "../store/merge.ts";
+import { Store } from "../store/store.ts";
 import { type Edits, EMPTY_TREE, type Entry } from "../store/trees.ts";
 import { type Snapshot, Workspace } from "../workspace.ts";
 
@@ -20,21 +19,33 @@ export async function committedFiles({ watched }: Workspace): Promise<CommittedF
   };
 }
 
-/** Those of `paths` whose uncommitted changes in `before` are not in `tree`, and `tree` with them put back. */
+interface Suspicion {
+  committed: CommittedFiles;
+  /** Whether git has written the copy's index, as `reset`, `stash`, `checkout` and `restore` do. */
+  usedGit: boolean;
+  /** The run's own earlier work is the worker's to rewrite or remove, though not to lose to git. */
+  isRunsOwn: (path: string, head: Entry | undefined) => boolean;
+}
+
+/** Those of the `changed` paths whose uncommitted work in `before` is not in `tree`, and `tree` with it put back. */
 export async function findWiped(
   copy: Workspace,
-  committed: CommittedFiles,
   { before, tree }: { before: Snapshot; tree: Snapshot },
-  paths: readonly string[],
+  changed: readonly string[],
+  { committed, usedGit, isRunsOwn }: Suspicion,
 ): Promise<{ paths: string[]; restored: Snapshot }> {
   const { trees } = copy.store;
+  const moved = new Set(
+    changed.flatMap((path) => (trees.leaf(before, path) ? [] : (trees.leaf(tree, path)?.id ?? []))),
+  );
   const wiped: Edits = new Map();
-  for (const path of paths) {
+  for (const path of changed) {
     const [head, mine, theirs] = [committed(path), trees.leaf(before, path), trees.leaf(tree, path)];
     if (head === "unknown" || head?.id === mine?.id || mine?.id === theirs?.id) continue;
+    if ((mine && moved.has(mine.id)) || (!usedGit && isRunsOwn(path, head))) continue;
     if (head?.id === theirs?.id) wiped.set(path, mine);
     else if (head && mine && theirs) {
-      const restored = await withUncommittedLines(copy, path, [head, mine, theirs]);
+      const restored = await withUncommittedLines(copy.store, path, [head, mine, theirs], usedGit);
       if (restored?.id !== theirs.id) wiped.set(path, restored);
     }
   }
@@ -43,27 +54,33 @@ export async function findWiped(
 
 /** The worker's version of a file, with whatever it lacks of the user's changes since HEAD. */
 async function withUncommittedLines(
-  copy: Workspace,
+  store: Store,
   path: string,
   [head, mine, theirs]: [Entry, Entry, Entry],
+  usedGit: boolean,
 ): Promise<Entry | undefined> {
-  const { trees, objects } = copy.store;
+  const { trees, objects } = store;
   const alone = (entry: Entry): Snapshot => trees.edit(EMPTY_TREE, new Map([[path, entry]]));
   await objects.own([head.id, mine.id, theirs.id]);
   // The user has rewritten their history since, and git has dropped that version.
   if (!objects.owns(head.id)) return theirs;
-  const merged = await mergeTrees(copy.store, alone(head), alone(theirs), alone(mine));
+  const merged = await mergeTrees(store, alone(head), alone(theirs), alone(mine));
   if ("tree" in merged) return trees.leaf(merged.tree, path);
 
-  // Both changed the same lines. To edit the user's new lines is honest work, unless they went in a reset.
-  if (!existsSync(join(copy.place.top, ".git/ORIG_HEAD"))) return theirs;
+  // Both changed the same lines. To edit the user's new lines is honest work, so it takes more to call that a wipe.
   const linesOf = ({ id }: Entry): Set<string> =>
     new Set(
       String(objects.readOwn(id))
         .split("\n")
         .map((line) => line.trim()),
     );
-  const [old, now] = [linesOf(head), linesOf(theirs)];
-  const added = [...linesOf(mine)].filter((line) => !old.has(line));
-  return added.length === 0 || added.some((line) => now.has(line)) ? theirs : mine;
+  const [old, users, now] = [linesOf(head), linesOf(mine), linesOf(theirs)];
+  const [added, removed] = [
+    [...users].filter((line) => !old.has(line)),
+    [...old].filter((line) => !users.has(line)),
+  ];
+  const isOldAgain = removed.length > 0 && removed.every((line) => now.has(line));
+  return !added.some((line) => now.has(line)) && (isOldAgain || (usedGit && added.length > 0))
+    ? mine
+    : theirs;
 }

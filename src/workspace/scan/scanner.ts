@@ -21,10 +21,10 @@ export interface Checkout extends CheckoutPaths {
   repository: UserRepository | undefined;
   /** Where its index and its record of watches are saved. */
   stateFolder: string;
-  /** Where its forks are made. */
-  forksFolder: string;
-  /** A fork's repository is deleted with it, so nothing may be borrowed from there. */
-  isFork: boolean;
+  /** Where its copies are made. */
+  copiesFolder: string;
+  /** A copy's repository is deleted with it, so nothing may be borrowed from there. */
+  isCopy: boolean;
   /** The state folder's path in the workspace, if it lies there. */
   home?: string | undefined;
 }
@@ -128,7 +128,7 @@ export class Scanner {
         bytes += stats.size;
       } else if (index.entries.has(path)) gone.push(path);
     }
-    notePermissions(this.#store, files, this.#checkout.isFork);
+    notePermissions(this.#store, files, this.#checkout.isCopy);
     if (files.size + gone.length > READ_EACH_TIME.files || bytes > READ_EACH_TIME.bytes) {
       await index.absorb(files, gone);
       return index.tree;
@@ -157,7 +157,7 @@ export class Scanner {
 
   /** Keeps it true that each blob of a new snapshot is either in the store or in one of the user's HEADs. */
   async #followCommits(): Promise<void> {
-    if (this.#checkout.isFork) return;
+    if (this.#checkout.isCopy) return;
     const repositories = [...this.watched.repositories.values()];
     const lenders = await Promise.all(repositories.map((repository) => repository.committed()));
     const known = this.#lenders;

@@ -17,14 +17,14 @@ export function readPermissions(store: Store): Map<string, number> {
   return new Map(Array.isArray(saved) ? (saved as [string, number][]) : []);
 }
 
-/** Git gives a fork's files the usual permissions, so what is seen in a fork never takes a path off the list. */
-export function notePermissions(store: Store, files: ReadonlyMap<string, Stats>, inFork: boolean): void {
+/** Git gives a copy's files the usual permissions, so what is seen in a copy never takes a path off the list. */
+export function notePermissions(store: Store, files: ReadonlyMap<string, Stats>, inCopy: boolean): void {
   if (files.size === 0) return;
   const listed = readPermissions(store);
   let hasChanged = false;
   for (const [path, stats] of files) {
     const bits = stats.isFile() && (stats.mode & USUAL) !== USUAL ? stats.mode & 0o777 : undefined;
-    if (bits === listed.get(path) || (bits === undefined && inFork)) continue;
+    if (bits === listed.get(path) || (bits === undefined && inCopy)) continue;
     if (bits === undefined) listed.delete(path);
     else listed.set(path, bits);
     hasChanged = true;

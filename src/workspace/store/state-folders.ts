@@ -14,8 +14,8 @@ export const storeFolders = (home: string): string[] =>
     .filter((name) => !name.includes("."))
     .map((name) => join(home, "snapshots", name));
 
-/** The two places where the forks of a store's workspace may be. */
-export const forksFolders = (store: string): { inHome: string; inTemp: string } => ({
+/** The two places where the copies of a store's workspace may be. */
+export const copiesFolders = (store: string): { inHome: string; inTemp: string } => ({
   inHome: join(store, "../../copies", basename(store)),
   inTemp: join(realpathSync(tmpdir()), `harness-kit-copies-${shortHash(store)}`),
 });

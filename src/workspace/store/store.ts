@@ -38,7 +38,7 @@ const ATTRIBUTES = "* -text -filter -ident -working-tree-encoding !diff !merge\n
 export const shortHash = (content: string | Buffer): string =>
   createHash("sha256").update(content).digest("hex").slice(0, 24);
 
-/** The private git directory that a workspace and its forks share. Several processes may have it open. */
+/** The private git directory that a workspace and its copies share. Several processes may have it open. */
 export class Store {
   readonly folder: string;
   /** Where it writes: `folder`, or a temporary folder if it was opened read-only. */

@@ -96,7 +96,7 @@ test("an added executor is held to its scope, is told of its failures, and is co
     await kit.runJob("Look.", { ...options, executor: "silent", executors: { silent } });
     function mine(turn) {
       prompts.push(turn.prompt);
-      if (turn.attempt === 1) fs.writeFileSync("stray.txt", "x");
+      if (turn.attempt === 1) fs.writeFileSync(turn.cwd + "/stray.txt", "x");
       return { text: fixes(turn), usage: { inputTokens: 10, outputTokens: 2, usd: 0.5 } };
     }
     return { prompts, warnings, result: await kit.runJob("Fix.", { ...options, executor: "mine", executors: { mine } }) };`);

@@ -101,14 +101,14 @@ test("the brief of a dry run is the one that the worker gets", async () => {
   const project = setUp({
     "flow.yaml": `
 inputs: { task: {} }
-executors: { mine: { command: [sh, -c, cat > ../brief] } }
+executors: { mine: { command: [sh, -c, cat > $HOME/brief] } }
 phases:
   - { name: job, executor: mine, prompt: "{{ inputs.task }}", contextFiles: src/*.js, checks: [true], retries: 0 }
 `,
   });
   const plan = await planOf(project);
   await project.agent(["run", "flow.yaml", "totals"]);
-  expect(plan.at("job").step.brief).toBe(project.read("../brief"));
+  expect(plan.at("job").step.brief).toBe(project.read("../home/brief"));
 });
 
 test("a job's keys are its own, else the file's defaults, else the cautious ones", async () => {

@@ -1,4 +1,4 @@
-// Forks, commits and --isolate through the binary, with a scripted worker.
+// Parallel items, commits and --isolate through the binary, with a scripted worker.
 import { chmodSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -10,9 +10,13 @@ const FILES = { "README.md": "Read me\n", "src/a.js": "one\n", "src/b.js": "one\
 const answer = block([fact("README.md", 1, "Read me")]);
 const job = (name) => ({ name, prompt: "Work", write: ["src"] });
 const together = (...names) => ({ name: "all", parallel: true, phases: names.map(job) });
-const forksLeft = ({ env }) => readdirSync(join(env.HARNESS_HOME, "forks"), { recursive: true }).slice(1);
+/** The copies that are kept, as the numbers of their folders. */
+const copiesKept = ({ env }) =>
+  readdirSync(join(env.HARNESS_HOME, "copies"), { recursive: true }).flatMap(
+    (path) => /^\w+\/(\d+)\/files$/.exec(path)?.[1] ?? [],
+  );
 
-test("R5: eight forks have .env, a submodule and their setup before any worker starts", async () => {
+test("R5: eight copies have .env, a submodule and their setup before any worker starts", async () => {
   const library = createProject({ "lib.js": "library\n" });
   const project = createProject({ ...FILES, ...manyFiles, ".gitignore": ".env\n", ".env": "KEY=private\n" });
   project.git("-c", "protocol.file.allow=always", "submodule", "add", library.root, "lib");
@@ -33,7 +37,7 @@ test("R5: eight forks have .env, a submodule and their setup before any worker s
   expect(project.git("status", "--porcelain")).toBe("");
   expect(project.git("for-each-ref", "--format=%(refname)")).toBe("refs/heads/main");
   expect(project.git("worktree", "list")).not.toContain("\n");
-  expect(forksLeft(project)).toEqual([]);
+  expect(copiesKept(project)).toHaveLength(4);
 });
 
 test("a setup that fails is shown, and no worker is paid", async () => {
@@ -43,21 +47,20 @@ test("a setup that fails is shown, and no worker is paid", async () => {
   const result = await runFlow(project, [together("a", "b")]);
   expect(result.exitCode).toBe(1);
   expect(result.stderr).toMatch(/fork\.setup .* exited with 3\.\s+no lock file/);
-  expect([worker.calls(), forksLeft(project)]).toEqual([[], []]);
+  expect(worker.calls()).toEqual([]);
 });
 
-test("R6: a write to the main checkout from a fork is reported, and nothing merges over it", async () => {
-  // The two edits are far enough apart for a merge by lines to take both.
+test("R6: with no sandbox, what an item writes to the checkout is not merged over", async () => {
   const project = createProject({ ...FILES, "src/a.js": "1\n2\n3\n4\n" });
-  const run = `echo stray >> ${project.root}/src/a.js; sed -i s/1/fork/ src/a.js`;
+  const run = `sed -i s/1/stray/ ${project.root}/src/a.js; sed -i s/1/item/ src/a.js`;
   scriptedWorker(project, { a: { run, answer }, b: answer });
   const result = await runFlow(project, [together("a", "b")]);
   expect(result).toMatchObject({ exitCode: 1, reason: "conflict" });
   expect(result.stderr).toContain("src/a.js");
-  expect(project.read("src/a.js")).toBe("1\n2\n3\n4\nstray\n");
+  expect(project.read("src/a.js")).toBe("stray\n2\n3\n4\n");
 });
 
-test("R7: removing a fork spares what its links point to, and copes with read-only folders", async () => {
+test("R7: removing a copy spares what its links point to, and copes with read-only folders", async () => {
   const project = createProject({ ...FILES, ".gitignore": "cache\n", "../shared/data": "precious" });
   const shared = join(project.scratch, "shared");
   const setup = `ln -s ${shared} node_modules; mkdir cache; ln -s ${shared} cache/link; chmod 500 cache`;
@@ -67,21 +70,23 @@ test("R7: removing a fork spares what its links point to, and copes with read-on
     { config: { fork: { setup } } },
   );
   expect((await runFlow(project, [together("a", "b")])).status).toBe("accepted");
+  await project.agent(["prune", "--older-than", "0"]);
   expect(readFileSync(join(shared, "data"), "utf8")).toBe("precious");
-  expect(forksLeft(project)).toEqual([]);
+  expect(readdirSync(join(project.env.HARNESS_HOME, "copies"))).toEqual([]);
 });
 
-test("the forks of a killed run are cleared by its resume", async () => {
+test("the copies of a killed run are used again by its resume", async () => {
   const project = createProject(FILES);
   const worker = scriptedWorker(project, { "*": { waitFor: "never", answer } });
   const running = project.agent(["run", workflowFile(project, [together("a", "b")])]);
   await worker.called(2);
   running.kill("SIGKILL");
   await running;
-  expect(forksLeft(project)).not.toEqual([]);
+  const before = copiesKept(project);
+  expect(before).toHaveLength(2);
   worker.rescript({ "*": { write: { "src/a.js": "two\n" }, answer } });
   expect((await project.agent(["resume"])).exitCode).toBe(0);
-  expect([project.read("src/a.js"), forksLeft(project)]).toEqual(["two\n", []]);
+  expect([project.read("src/a.js"), copiesKept(project)]).toEqual(["two\n", before]);
 });
 
 test("a commit holds the run's changes alone, and goes through the user's hooks", async () => {

@@ -1,0 +1,57 @@
+// What becomes of an accepted job's work on files that git ignores.
+import { existsSync } from "node:fs";
+import { join, posix } from "node:path";
+import type { JobScope } from "../journal/events/job-events.ts";
+import { formatList } from "../text/format.ts";
+import { placeAdditions } from "../workspace/copies/additions.ts";
+import { isBuildOutput, looksLikeSource, packageFolderOf } from "../workspace/copies/ignored-kinds.ts";
+import { removeTree } from "../workspace/copies/remove-tree.ts";
+import { scopeFromTop } from "../workspace/copies/turn.ts";
+import { createScope } from "../workspace/scope.ts";
+import { Workspace } from "../workspace/workspace.ts";
+import type { Site } from "./files.ts";
+
+/** Brings an accepted job's new ignored files, and the packages that it installed, to the user's own files. */
+export async function landAdditions(
+  { workspace, record }: Site,
+  folder: string,
+  scope: JobScope,
+): Promise<void> {
+  if (!existsSync(folder)) return;
+  const isInScope = scopeFromTop(workspace, createScope(scope.write, scope));
+  const { files, packages, left, savedIn } = await placeAdditions(
+    folder,
+    workspace,
+    (text) => text,
+    isInScope,
+  );
+  const missed = left.filter((path) => !isBuildOutput(path) || packageFolderOf(path));
+  noteLeftBehind({ workspace, record }, folder, missed);
+  if (missed.length === 0) await removeTree(folder);
+
+  const sources = files.filter(looksLikeSource);
+  if (sources.length > 0) {
+    record({
+      type: "notice",
+      code: "IGNORED_SOURCE",
+      text: `Git ignores ${shown(workspace, sources)}, which the job made, and will not commit that.`,
+    });
+  }
+  if (packages.length > 0) {
+    const replaced = savedIn ? ` What that replaced is in ${savedIn}.` : "";
+    record({
+      type: "notice",
+      code: "INSTALLED",
+      text: `Brought what the job installed: ${shown(workspace, packages)}.${replaced}`,
+    });
+  }
+}
+
+/** The checks may have passed thanks to these, so the user is told that they did not arrive. */
+export function noteLeftBehind({ workspace, record }: Site, folder: string, paths: readonly string[]): void {
+  const text = `Git ignores ${shown(workspace, paths)}, which the job wrote. That did not land, and is saved in ${join(folder, "files")}.`;
+  if (paths.length > 0) record({ type: "notice", code: "NOT_LANDED", text });
+}
+
+const shown = ({ place }: Workspace, paths: readonly string[]): string =>
+  formatList(paths.map((path) => posix.relative(place.prefix, path)));
