@@ -63,6 +63,20 @@ test("a warm copy has the same path, copies only what differs, and keeps nothing
   expect(describeDisk(first.split("\n")[0])).toEqual(describeDisk(project.root));
 });
 
+test("build output that is out of date at home is out of date in a warm copy", async () => {
+  const project = installedProject({ "dist/a.js": lines() });
+  await printedInCopy(project, "true");
+  for (const files of [
+    { "src/a.js": lines("tried") },
+    { "dist/a.js": lines("tried") },
+    { "src/a.js": lines() },
+  ]) {
+    await sleep(20);
+    project.write(files);
+  }
+  expect(await printedInCopy(project, "find src/a.js -newer dist/a.js")).toBe("src/a.js\n");
+});
+
 test("links, scripts, an editable install and the environment lead to the copy's own code", async () => {
   const project = installedProject({ "../beside/x.txt": "beside\n" });
   project.write({

@@ -8,6 +8,7 @@ import { UserRepository } from "../scan/user-repository.ts";
 import { createProbe, locate, pathInside } from "../store/disk.ts";
 import { isDraft } from "../store/draft.ts";
 import { type Snapshot, Workspace } from "../workspace.ts";
+import { catchUpTimes } from "./file-times.ts";
 import { GitFolders } from "./git-folder.ts";
 import { entriesOutside, projectFolder } from "./ignored-entries.ts";
 import { IgnoredFiles } from "./ignored-files.ts";
@@ -156,6 +157,10 @@ export class Copy {
         onProgress?.(done, total);
       },
     });
+    if (changed) {
+      const sources = (await workspace.paths(at)).map((path) => prefix + path);
+      catchUpTimes(mirror, sources);
+    }
     await linkSurroundings(owner.home.place.top, this.slot.files, "instructions");
     await gitFolders.finish();
     this.#indexTime = statsOf(workspace.place.top, ".git/index")?.ctimeMs;
