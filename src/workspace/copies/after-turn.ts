@@ -5,7 +5,7 @@ import { isEnvFile } from "../../verify/secrets/recognize.ts";
 import { isStorable, locate, readStorable } from "../store/disk.ts";
 import type { Additions } from "./additions.ts";
 import { isBuildOutput, isCache, packageFolderOf } from "./ignored-kinds.ts";
-import { installedPackages } from "./installs.ts";
+import { installedPackages, uninstalledPackages } from "./installs.ts";
 import { copyAfresh, type Mirror, namesBelow, statsOf } from "./mirror.ts";
 
 export interface TurnInCopy {
@@ -14,6 +14,7 @@ export interface TurnInCopy {
   touched: readonly string[];
   /** The outermost paths that the copy was given. */
   given: readonly string[];
+  /** What the user has had since before this time, in epoch milliseconds, was given to the copy. */
   givenAt: number;
   manifestChanged: boolean;
   /** Whether the user's version of a file holds for the checks, besides `.env` files and installed packages. */
@@ -41,20 +42,29 @@ export function sortTouched(turn: TurnInCopy): Sorted {
   const folders = new Set(relevant.filter((path) => statsOf(mirror.to, path)?.isDirectory()));
   const files = relevant.filter((path) => !folders.has(path));
 
-  const packages = new Set(installedPackages(turn, files.filter(isPackaged)));
-  /** Whether the checks must find it as the user has it. */
-  function isGuarded(path: string): boolean {
-    if ([...foldersAbove(path), path].some((outer) => packages.has(outer))) return false;
-    if (isPackaged(path)) return true;
-    return atHome(path) ? isEnvFile(path) || isFixed(path) : isEnvFile(path) && !isInScope(path);
-  }
-
   // A deletion shows only in the time of its folder. One whose folder went too is the job's own affair.
   const inFolders = [...folders].flatMap((folder) =>
     namesBelow(mirror.from, folder).map((name) => `${folder}/${name}`),
   );
-  const expected = [...given, ...inFolders.filter((path) => !isCache(path) && isGuarded(path))];
-  const deleted = expected.filter((path) => !inCopy(path) && atHome(path) && inCopy(dirname(path)));
+  const gone = [...given, ...inFolders].filter(
+    (path) => !inCopy(path) && atHome(path) && inCopy(dirname(path)),
+  );
+
+  const packages = new Set(installedPackages(turn, files.filter(isPackaged)));
+  const isInstalled = (path: string): boolean =>
+    [...foldersAbove(path), path].some((outer) => packages.has(outer));
+  for (const path of uninstalledPackages(turn, files, gone)) if (!isInstalled(path)) packages.add(path);
+
+  /** Whether the checks must find it as the user has it. */
+  function isGuarded(path: string): boolean {
+    if (isInstalled(path)) return false;
+    if (isPackaged(path)) return true;
+    return atHome(path) ? isEnvFile(path) || isFixed(path) : isEnvFile(path) && !isInScope(path);
+  }
+  const wasGiven = new Set(given);
+  const deleted = gone.filter((path) =>
+    wasGiven.has(path) ? !isInstalled(path) : !isCache(path) && isGuarded(path),
+  );
 
   const isRebuilt = (path: string): boolean => isBuildOutput(path) && atHome(path);
   const work = files.filter(

@@ -1,0 +1,35 @@
+// What a package manager does in a copy. Shell commands stand in for it.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { installedProject, jobInProgress } from "./setting.ts";
+
+test("packages that an installer removed stay removed, and no others", async () => {
+  const removed = ["node_modules/dropped", "node_modules/dep/node_modules", "app/node_modules"];
+  const project = installedProject({
+    "app/package.json": "{}",
+    "app/node_modules/dep/index.js": "old",
+    "docs/package.json": "{}",
+    "docs/node_modules/theme/index.js": "",
+    "node_modules/dropped/index.js": "",
+    "node_modules/dep/node_modules/inner/index.js": "",
+  });
+  // A package that came within the last moments may not have reached the copy.
+  await sleep(2100);
+  const job = await jobInProgress(
+    project,
+    [
+      `echo >> app/package.json; echo > node_modules/.package-lock.json; rm -r docs/node_modules ${removed.join(" ")}`,
+    ],
+    "--write",
+    "**",
+    "--check",
+    "test ! -e app/node_modules",
+  );
+  project.write({ "node_modules/meanwhile/index.js": "" });
+  expect((await job.finish()).status).toBe("accepted");
+
+  const kept = ["docs/node_modules/theme", "node_modules/dep/index.js", "node_modules/meanwhile"];
+  expect([...removed, ...kept].filter((path) => existsSync(join(project.root, path)))).toEqual(kept);
+});
