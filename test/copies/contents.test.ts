@@ -103,6 +103,14 @@ test("a Python project whose environment is elsewhere finds the copy's code firs
   expect(path).toBe(`${copy}/src`);
 });
 
+test("a Python environment that is active elsewhere counts for more than the project's own", async () => {
+  const project = installedProject({ "pyproject.toml": "", ".venv/pyvenv.cfg": "" });
+  const pathWith = (VIRTUAL_ENV) =>
+    printedInCopy(project, "echo ${PYTHONPATH#$PWD}", { env: { VIRTUAL_ENV } });
+  expect(await pathWith(join(project.scratch, "elsewhere"))).toBe("/src\n");
+  expect(await pathWith(join(project.root, ".venv"))).toBe("\n");
+});
+
 test("a path that a task or a check names leads to the copy, and one in the answer leads home", async () => {
   const project = installedProject();
   const flags = ["--write", "src", "--check", `grep fixed ${project.root}/src/a.js`];
