@@ -38,11 +38,13 @@ export async function landAdditions(
     });
   }
   if (packages.length > 0) {
-    const replaced = savedIn ? ` What that replaced is in ${savedIn}.` : "";
+    const replaced = savedIn ? ` What you had is in ${savedIn}.` : "";
+    // An installer's records and scripts would crowd out the packages.
+    const named = packages.filter((path) => !path.includes("node_modules/."));
     record({
       type: "notice",
       code: "INSTALLED",
-      text: `Brought what the job installed: ${shown(workspace, packages)}.${replaced}`,
+      text: `Your installed packages are now as the job left them${named.length > 0 ? `: ${shown(workspace, named)}` : ""}.${replaced}`,
     });
   }
 }

@@ -28,7 +28,11 @@ test("packages that an installer removed stay removed, and no others", async () 
     "test ! -e app/node_modules",
   );
   project.write({ "node_modules/meanwhile/index.js": "" });
-  expect((await job.finish()).status).toBe("accepted");
+  const run = await job.finish();
+  expect(run.status).toBe("accepted");
+  const { text } = run.events("notice").find(({ code }) => code === "INSTALLED");
+  expect(text).toContain("node_modules/dropped");
+  expect(text).not.toContain(".package-lock.json");
 
   const kept = ["docs/node_modules/theme", "node_modules/dep/index.js", "node_modules/meanwhile"];
   expect([...removed, ...kept].filter((path) => existsSync(join(project.root, path)))).toEqual(kept);
