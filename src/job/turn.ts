@@ -1,6 +1,7 @@
 import { formatCommand, formatList } from "../text/format.ts";
 import { learnSecrets } from "../verify/secrets/env-files.ts";
 import { maskByLine } from "../verify/secrets/mask.ts";
+import { isManifest } from "../workspace/copies/ignored-kinds.ts";
 import { openTurn, type OpenTurn } from "../workspace/copies/turn.ts";
 import { readGuarded } from "../workspace/repository/guarded.ts";
 import { createScope } from "../workspace/scope.ts";
@@ -14,6 +15,7 @@ import { writePrompt } from "./prompt.ts";
 import { type Stop, stopOf } from "./stop.ts";
 import { findStrays, undoGitChanges, undoStrays } from "./strays.ts";
 import { warnOfNoPrice } from "./unpriced.ts";
+import { newlyWiped } from "./wiped.ts";
 
 /** Why a job got no answer, once every executor has been tried. */
 export type Setback = Stop | { status: "failed"; reason: "worker" | "auth" | "timeout"; message: string };
@@ -177,12 +179,12 @@ async function takeTurn(
   return reply.ok ? undefined : reply;
 }
 
-async function reviewIgnored(
-  { job, workspace, progress, record, signal }: Gate,
-  turn: OpenTurn,
-  tree: Snapshot,
-): Promise<void> {
-  const changed = await changedPaths(workspace, progress.baseline, tree);
+async function reviewIgnored(gate: Gate, turn: OpenTurn, tree: Snapshot): Promise<void> {
+  const { job, workspace, progress, record, signal } = gate;
+  const all = await changedPaths(workspace, progress.baseline, tree);
+  // A manifest that is about to be put back must keep its packages.
+  const wiped = all.some(isManifest) ? await newlyWiped(gate, tree) : [];
+  const changed = all.filter((path) => !wiped.includes(path));
   const scope = createScope(job.scope.write, job.scope);
   const undone = await turn.review({ tree, changed, scope, signal });
   if (undone.length === 0) return;

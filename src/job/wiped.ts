@@ -8,23 +8,25 @@ import { changedPaths, changeFiles } from "./files.ts";
 import type { Gate } from "./gate-state.ts";
 import { mayRepair } from "./progress.ts";
 
-async function wipedNow({
-  job,
-  workspace,
-  copy,
-  progress,
-  isRunsOwn = () => false,
-}: Gate): Promise<{ paths: string[]; restored: Snapshot }> {
+async function wipedNow(
+  { job, workspace, copy, progress, isRunsOwn = () => false }: Gate,
+  tree = progress.tree,
+): Promise<{ paths: string[]; restored: Snapshot }> {
   const scope = createScope(job.scope.write, job.scope);
-  const changed = (await changedPaths(workspace, progress.baseline, progress.tree)).filter((path) =>
+  const changed = (await changedPaths(workspace, progress.baseline, tree)).filter((path) =>
     scope.allows(path),
   );
-  if (!copy) return { paths: [], restored: progress.tree };
-  return findWiped(workspace, progress, changed, {
+  if (!copy) return { paths: [], restored: tree };
+  return findWiped(workspace, { ...progress, tree }, changed, {
     committed: copy.source.committed,
     usedGit: copy.usedGit,
     isRunsOwn,
   });
+}
+
+/** The paths that are wiped for the first time in `tree`, and so will be put back. */
+export async function newlyWiped(gate: Gate, tree: Snapshot): Promise<string[]> {
+  return (await wipedNow(gate, tree)).paths.filter((path) => !gate.progress.wiped.has(path));
 }
 
 /** Gives the fault that tells the worker, if it has a turn left in which to hear it. */

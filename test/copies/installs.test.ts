@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { installedProject, jobInProgress } from "./setting.ts";
+import { dispatch, FIX, installedProject, jobInProgress, workerRunning } from "./setting.ts";
 
 test("packages that an installer removed stay removed, and no others", async () => {
   const removed = ["node_modules/dropped", "node_modules/dep/node_modules", "app/node_modules"];
@@ -36,4 +36,19 @@ test("packages that an installer removed stay removed, and no others", async () 
 
   const kept = ["docs/node_modules/theme", "node_modules/dep/index.js", "node_modules/meanwhile"];
   expect([...removed, ...kept].filter((path) => existsSync(join(project.root, path)))).toEqual(kept);
+});
+
+test("a manifest that was wiped and put back keeps its packages", async () => {
+  const project = installedProject({ "node_modules/.package-lock.json": "mine" });
+  project.write({ "package.json": '{"dependencies":{"dep":"1"}}\n' });
+  await sleep(2100);
+  workerRunning(
+    project,
+    `git reset -q --hard; rm -r node_modules/dep; echo > node_modules/.package-lock.json; ${FIX}`,
+  );
+  expect((await dispatch(project, "--write", "**", "--retries", "0")).status).toBe("accepted");
+  expect([project.exists("node_modules/dep"), project.read("node_modules/.package-lock.json")]).toEqual([
+    true,
+    "mine",
+  ]);
 });
