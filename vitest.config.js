@@ -15,7 +15,7 @@ const QUICK = [
 ].map((files) => `test/${files}.test.ts`);
 
 // Most tests start real processes, so the deadlines allow for a small, busy machine.
-const shared = { testTimeout: Number(process.env.TT ?? 120_000), hookTimeout: 120_000, setupFiles: ["test/support/restrict-path.ts"] };
+const shared = { testTimeout: 120_000, hookTimeout: 120_000, setupFiles: ["test/support/restrict-path.ts"] };
 
 const skipped = process.env.CI ? [] : missingPrograms();
 const tags = Object.keys(OPTIONAL_PROGRAMS).map((name) => ({

@@ -1,11 +1,11 @@
 // Runs the bundle of harness-agent with the code that V8 compiled at the build. Another Node compiles it anew.
 const { existsSync, readFileSync, writeFileSync } = require("node:fs");
 const { createRequire } = require("node:module");
-const { join } = require("node:path");
+
 const { pathToFileURL } = require("node:url");
 const { Script } = require("node:vm");
 
-const bundle = join(__dirname, "../dist/harness-agent.js");
+const bundle = require.resolve("../dist/harness-agent.js");
 const compiled = `${bundle}.v8`;
 
 module.exports = function loadAgent({ save = false } = {}) {

@@ -31,9 +31,10 @@ export async function blameCopy(
   }
   try {
     for (const failure of suspects) {
+      const command = formatCommand(failure.check.run);
+      record({ type: "check.comparing", command });
       const cause = await causeInCopy(gate, copy, failure);
       if (signal.aborted) return undefined;
-      const command = formatCommand(failure.check.run);
       record({ type: "check.compared", command, blamesCopy: cause !== undefined });
       if (cause) {
         return `The check \`${command}\` fails in the job's copy, even without the worker's change. ${cause} The work is kept for a resume.`;

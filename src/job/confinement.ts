@@ -32,25 +32,21 @@ export interface Confinement {
 
 /** Where package managers and compilers keep what they download and build, below the home folder. */
 const CACHES = [
-  ...[
-    ".cache",
-    "Library/Caches",
-    ".npm",
-    ".yarn/berry",
-    ".bun/install/cache",
-    ".local/share/pnpm/store",
-    "Library/pnpm/store",
-  ],
-  ...[
-    ".cargo/registry",
-    ".cargo/git",
-    "go/pkg",
-    ".m2/repository",
-    ".gradle",
-    ".ivy2",
-    ".nuget/packages",
-    ".pub-cache",
-  ],
+  ".cache",
+  "Library/Caches",
+  ".npm",
+  ".yarn/berry",
+  ".bun/install/cache",
+  ".local/share/pnpm/store",
+  "Library/pnpm/store",
+  ".cargo/registry",
+  ".cargo/git",
+  "go/pkg",
+  ".m2/repository",
+  ".gradle",
+  ".ivy2",
+  ".nuget/packages",
+  ".pub-cache",
 ];
 const CACHE_VARIABLES = [
   "XDG_CACHE_HOME",
@@ -169,8 +165,9 @@ export function hindrance(
   { sandbox, env = {} }: Pick<LaunchOptions, "env" | "sandbox">,
 ): string | undefined {
   const refusal = sandbox && refusedWrite(output);
-  if (refusal)
+  if (refusal) {
     return `The sandbox refused a write (${oneLine(refusal, 300)}). To allow it, add the folder to \`sandbox.write\` in the configuration.`;
+  }
   const key = Object.keys(env).find(
     (name) => env[name] === undefined && process.env[name] && output.includes(name),
   );

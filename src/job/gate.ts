@@ -1,5 +1,4 @@
 // The gate. Every job passes through `runJob`, whoever asked for it and wherever it runs.
-import { failed } from "../journal/events/outcome.ts";
 import { count, formatList } from "../text/format.ts";
 import { additionsFolder } from "../workspace/copies/additions.ts";
 import { restoreAdditions } from "../workspace/copies/turn.ts";
@@ -65,8 +64,9 @@ async function open(gate: Gate): Promise<void> {
     !progress.cutShort &&
     progress.comment === undefined &&
     !progress.verdict?.faults.length;
-  if (work.conflicts.length > 0 && getsNoTurn)
+  if (work.conflicts.length > 0 && getsNoTurn) {
     record(await conflictVerdict(workspace, progress, saved, work.conflicts));
+  }
   await changeFiles(gate, "resumed", tree, work.tree);
   if (work.conflicts.length > 0) {
     record({

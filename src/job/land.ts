@@ -44,8 +44,9 @@ export async function land<Piece extends Work>(
       if (now !== merged.from) continue;
     }
     await announce(merged);
-    if (onto.onDisk && merged.to !== merged.from)
+    if (onto.onDisk && merged.to !== merged.from) {
       merged.overtaken = await checkOut(onto, merged.from, merged.to);
+    }
     return merged;
   }
 }

@@ -114,13 +114,15 @@ export function advance(progress: Progress, event: PastEvent): void {
       break;
     case "files.changing":
       progress.tree = event.to;
-      if (event.cause === "wiped")
+      if (event.cause === "wiped") {
         for (const path of event.paths) progress.wiped.set(path, progress.answer?.attempt ?? 0);
+      }
       if (event.cause === "resumed") {
         progress.takenOut = undefined;
         // Work that passed and never landed now lies on other files.
-        if (progress.verdict?.faults.length === 0 && progress.comment === undefined)
+        if (progress.verdict?.faults.length === 0 && progress.comment === undefined) {
           progress.verdict = undefined;
+        }
       }
       if (event.cause === "rejected" || event.cause === "saved") {
         progress.takenOut = { from: event.from, to: event.to };

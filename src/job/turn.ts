@@ -188,6 +188,6 @@ async function reviewIgnored(gate: Gate, turn: OpenTurn, tree: Snapshot): Promis
   const scope = createScope(job.scope.write, job.scope);
   const undone = await turn.review({ tree, changed, scope, signal });
   if (undone.length === 0) return;
-  const text = `The worker changed or removed ignored files that the checks must find as you have them. They are put back in its copy: ${formatList(undone)}.`;
+  const text = `The worker changed or removed ignored files. Its copy has yours again: ${formatList(undone)}.`;
   record({ type: "notice", code: "PUT_BACK", text });
 }

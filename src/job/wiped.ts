@@ -34,13 +34,14 @@ export async function putWipedBack(gate: Gate, attempt: number): Promise<Fault[]
   const { job, workspace, progress } = gate;
   const { paths, restored } = await wipedNow(gate);
   const firstTime = paths.filter((path) => (progress.wiped.get(path) ?? attempt) === attempt);
-  if (firstTime.length > 0)
+  if (firstTime.length > 0) {
     await changeFiles(
       gate,
       "wiped",
       progress.tree,
       await workspace.overlay(progress.tree, restored, firstTime),
     );
+  }
 
   const putBack = [...progress.wiped].flatMap(([path, when]) => (when === attempt ? path : []));
   if (putBack.length === 0 || !mayRepair(job, progress, attempt)) return [];

@@ -31,16 +31,14 @@ function rulesOf({ writable, readOnly }: SandboxPolicy): Rule[] {
  */
 function bubblewrap(policy: SandboxPolicy): string[] {
   return [
-    "bwrap",
-    "--unshare-user",
-    ...(policy.network ? [] : ["--unshare-net"]),
-    ...["--cap-drop", "ALL"],
-    ...rulesOf(policy).flatMap(({ path, writable }) => [writable ? "--bind" : "--ro-bind", path, path]),
-    ...["--dev-bind", "/dev", "/dev"],
+    ["bwrap", "--unshare-user", "--cap-drop", "ALL"],
+    policy.network ? [] : ["--unshare-net"],
+    rulesOf(policy).flatMap(({ path, writable }) => [writable ? "--bind" : "--ro-bind", path, path]),
+    ["--dev-bind", "/dev", "/dev"],
     // A sandbox of the program's own has to write its user map there.
-    ...["--bind", "/proc", "/proc"],
+    ["--bind", "/proc", "/proc"],
     "--",
-  ];
+  ].flat();
 }
 
 /** Paths go in as parameters, so that none is read as a part of the profile. */

@@ -124,8 +124,9 @@ function confinement() {
         .split("\n")
         .map((line) => JSON.parse(line));
       const of = (wanted) => events.find(({ type }) => type === wanted);
-      if (of("job.started").confined !== (name === "confined"))
+      if (of("job.started").confined !== (name === "confined")) {
         throw new Error("This benchmark needs a sandbox that works.");
+      }
       times[name].push(Date.parse(of("check.finished").ts) - Date.parse(of("check.started").ts));
     }
   }

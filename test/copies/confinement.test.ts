@@ -159,12 +159,12 @@ describe.for(BOTH_WAYS)("%s", ([, declared]) => {
 });
 
 test.for([
-  ["is missing", {}, undefined],
-  ["may not start", {}, "echo 'bwrap: Creating new namespace failed' >&2; exit 1"],
-  ["is switched off", { sandbox: false }, "exit 0"],
+  { state: "is missing" },
+  { state: "may not start", bwrap: "echo 'bwrap: Creating new namespace failed' >&2; exit 1" },
+  { state: "is switched off", config: { sandbox: false }, bwrap: "exit 0" },
 ])(
-  "where the sandbox %s, jobs still work in copies, and doctor and the receipt say so",
-  async ([, config, bwrap]) => {
+  "where the sandbox $state, jobs still work in copies, and doctor and the receipt say so",
+  async ({ config, bwrap }) => {
     const project = installedProject();
     if (bwrap) writeFileSync(join(project.bin, "bwrap"), `#!/bin/sh\n${bwrap}\n`, { mode: 0o755 });
     const worker = workerRunning(project, FIX, config);

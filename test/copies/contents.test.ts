@@ -85,8 +85,9 @@ test("links, scripts, an editable install and the environment lead to the copy's
   });
   chmodSync(join(project.root, ".venv/bin/tool"), 0o755);
   const links = { absolute: join(project.root, "src"), relative: "../src", outside: "../../beside" };
-  for (const [name, target] of Object.entries(links))
+  for (const [name, target] of Object.entries(links)) {
     symlinkSync(target, join(project.root, "node_modules", name));
+  }
 
   const env = { PATH: [join(project.root, ".venv/bin"), project.env.PATH].join(delimiter) };
   const command =
@@ -96,19 +97,9 @@ test("links, scripts, an editable install and the environment lead to the copy's
   expect(printed).toEqual([`${src} ${project.root}-other`, src, src, src, join(project.scratch, "beside")]);
 });
 
-test("a Python project whose environment is elsewhere finds the copy's code first", async () => {
-  const [copy, path] = (
-    await printedInCopy(installedProject({ "pyproject.toml": "" }), "pwd; echo $PYTHONPATH")
-  ).split("\n");
-  expect(path).toBe(`${copy}/src`);
-});
-
-test("a Python environment that is active elsewhere counts for more than the project's own", async () => {
+test("a Python project finds the copy's code first, whichever environment it is run with", async () => {
   const project = installedProject({ "pyproject.toml": "", ".venv/pyvenv.cfg": "" });
-  const pathWith = (VIRTUAL_ENV) =>
-    printedInCopy(project, "echo ${PYTHONPATH#$PWD}", { env: { VIRTUAL_ENV } });
-  expect(await pathWith(join(project.scratch, "elsewhere"))).toBe("/src\n");
-  expect(await pathWith(join(project.root, ".venv"))).toBe("\n");
+  expect(await printedInCopy(project, "echo ${PYTHONPATH#$PWD}")).toBe("/src\n");
 });
 
 test("a path that a task or a check names leads to the copy, and one in the answer leads home", async () => {
@@ -248,4 +239,5 @@ test("a check that fails anywhere is the worker's to mend, and is tried without 
     { status: "accepted", attempts: 3, changed: ["src/a.js", "src/b.js", "src/c.js"] },
   ]);
   expect(run.events("check.compared")).toMatchObject([{ blamesCopy: false }]);
+  expect(run.stderr).toContain("without the worker's change");
 });

@@ -5,6 +5,7 @@ import { describe, expect, test } from "vitest";
 import { runFlow, runJson } from "../support/scripted.ts";
 import { describeDisk } from "../workspace/open.ts";
 import {
+  answer,
   BOTH_WAYS,
   dispatch,
   FIX,
@@ -25,6 +26,7 @@ test("new ones in scope land, overwrite nothing, and are named if they look like
   const added = Object.entries(describeDisk(project.root)).filter(([, content]) => /job|check/.test(content));
   expect(added.map(([path]) => path).toSorted()).toEqual(["src/lib/helper.js", "src/new.log"]);
   expect(run.events("notice")).toMatchObject([
+    { code: "NOT_LANDED", text: expect.stringContaining("out.log, src/late.log, src/old.log") },
     { code: "IGNORED_SOURCE", text: expect.stringContaining("src/lib/helper.js") },
   ]);
 });

@@ -1,6 +1,6 @@
 // Copies across stops, kills and many runs.
 import { readdirSync, statfsSync, truncateSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { join } from "node:path";
 import { isRunning } from "../support/processes.ts";
 import { describe, expect, test } from "vitest";
 import { packageRoot } from "../support/project.ts";

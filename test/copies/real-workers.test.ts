@@ -14,7 +14,7 @@ const WORKERS = ["claude", "codex"];
 describe.for(BOTH_WAYS)("%s", ([, declared]) => {
   test.for(WORKERS)(
     "fix works on %s, which wipes its copy, while the user edits, commits and switches",
-    { tags: ["peers", ...declared] },
+    { tags: ["peers", declared].flat() },
     async (name) => {
       const project = createProject({
         ".gitignore": ".env\nnode_modules\n",

@@ -1,5 +1,5 @@
 // The real Temporal server, git and worker processes. Only the agents are scripted.
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { call, startModelServer } from "../support/model-server.ts";

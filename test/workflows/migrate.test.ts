@@ -24,7 +24,7 @@ test("migrate changes each file in a copy, and tests the merged result", { tags:
 
   expect(result.status).toBe("accepted");
   expect(project.git("grep", "-l", "total")).toBe("CHANGELOG.md");
-  expect(worker.calls().filter(({ cwd }) => cwd !== project.root)).toHaveLength(3);
+  expect(worker.calls().map(({ cwd }) => cwd)).not.toContain(project.root);
   expect(result.events("check.finished")).toMatchObject([
     { key: "together/finish", command: "make test", ok: true },
   ]);

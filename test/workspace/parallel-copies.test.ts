@@ -72,7 +72,7 @@ test("R7: removing a copy spares what its links point to, and copes with read-on
   expect((await runFlow(project, [together("a", "b")])).status).toBe("accepted");
   await project.agent(["prune", "--older-than", "0"]);
   expect(readFileSync(join(shared, "data"), "utf8")).toBe("precious");
-  expect(readdirSync(join(project.env.HARNESS_HOME, "copies"))).toEqual([]);
+  expect(copiesKept(project)).toEqual([]);
 });
 
 test("the copies of a killed run are used again by its resume", async () => {

@@ -37,8 +37,9 @@ export async function comeHome(
   if (result.status !== "accepted" || !acceptance) return putAside(job, home, start, work, result);
 
   const { verdict, onLanding } = acceptance;
-  if (verdict.faults.length > 0)
+  if (verdict.faults.length > 0) {
     return putAside(job, home, start, left, overturn(home, result, verdict, verdict.faults));
+  }
 
   const repeated = unrepaired(home.workspace, home.history, { from: start.sent, to: work });
   if (repeated.length > 0) {
@@ -116,7 +117,7 @@ async function putAside(
   const isRejected = ending.status === "failed" && !needsRepair(job, home, ending);
   const back = isRejected ? start.before : start.sent;
   const paths = await changedPaths(home.workspace, back, work);
-  if (paths.length > 0)
+  if (paths.length > 0) {
     home.record({
       type: "files.changing",
       cause: isRejected ? "rejected" : "saved",
@@ -124,6 +125,7 @@ async function putAside(
       to: back,
       paths,
     });
+  }
 
   let returned = await returnWith(home, start, back);
   if (tripOf(home.history)) {

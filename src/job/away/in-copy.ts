@@ -17,7 +17,7 @@ export async function runInCopy(
   context: AwayContext & Pick<GateContext, "executors" | "owner" | "sandbox" | "isRunsOwn">,
   copy: Copy,
 ): Promise<JobResult> {
-  const { workspace, history, record, tree } = context;
+  const { history, record, tree } = context;
   record({ type: "job.copied", folder: copy.workspace.root, tree });
 
   let held: Judged | undefined;

@@ -19,8 +19,9 @@ function unrecorded(job: Job, { since }: Trip, log: readonly Reported[]): Report
   return log.slice(since.filter(({ type }) => RELAYED.has(type)).length).map((event) => {
     if (event.type === "notice") return { ...event, type: "worker.notice" };
     // These are acted on here: a merge runs the checks, and a recovery restores git's settings.
-    if (event.type === "job.started")
+    if (event.type === "job.started") {
       return { ...event, scope: job.scope, checks: job.checks, serve: job.serve };
+    }
     return withoutGit(event);
   });
 }

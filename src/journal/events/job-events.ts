@@ -114,6 +114,9 @@ export const jobEvents = [
     })
     .describe("That check ended."),
   z
+    .object({ type: z.literal("check.comparing"), command: z.string() })
+    .describe("A failed check is being tried without the worker's change."),
+  z
     .object({ type: z.literal("check.compared"), command: z.string(), blamesCopy: z.boolean() })
     .describe(
       "A check that failed was tried without the worker's change, to see whether the copy is the cause.",

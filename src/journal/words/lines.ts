@@ -135,6 +135,8 @@ export function linesOf(event: JournalEvent, ledger: Ledger): Line[] {
           `Making a copy: ${Math.floor((100 * event.done) / event.total)}% of ${count(event.total, "file")}`,
         ),
       ];
+    case "check.comparing":
+      return [line("plain", `Trying ${oneLine(event.command)} without the worker's change`)];
     case "job.taken":
       return [line("heading", `${event.key}: on the worker ${oneLine(event.worker)}`)];
     case "attempt.started":

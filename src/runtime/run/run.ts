@@ -39,8 +39,9 @@ export async function startRun(
 ): Promise<RunSummary> {
   const { root, config, kind, workflow, source, inputs } = plan;
   checkOverrides(overrides, config, workflow, Object.keys(host.executors ?? {}));
-  if (isolate && overrides.inPlace)
+  if (isolate && overrides.inPlace) {
     throw new UsageError("--isolate works in a copy, so it cannot go with --in-place.");
+  }
   const need = isolate
     ? "--isolate leaves its result on a branch"
     : workflow.phases.some(mustCommit) && "The workflow commits";

@@ -47,13 +47,14 @@ async function sizeOf(folder: string): Promise<string> {
 async function checkSandbox({ sandbox }: Config): Promise<Finding> {
   const name = "sandbox";
   const unconfined = "Jobs work in copies, but their workers and checks are not confined";
-  if (!sandbox.enabled)
+  if (!sandbox.enabled) {
     return {
       name,
       status: "warning",
       message: `${unconfined}: sandbox is false.`,
       fix: "Remove that from the configuration.",
     };
+  }
   const problem = await whyNoSandbox();
   if (problem === undefined) return { name, status: "ok", message: "checks and workers are confined" };
   const fix =

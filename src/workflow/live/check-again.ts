@@ -68,12 +68,13 @@ export async function checkAgain(
         !lane.isCopy &&
         phase?.lane === MAIN_LANE &&
         !phase.history.some(({ type }) => type === "job.returned");
-      if (!wasInPlace)
+      if (!wasInPlace) {
         copy ??= await takeForLane(
           run,
           fillingFor(run, visit.key, origin, tree, visit.signal),
           lane.isCopy ? [...run.ledger.phases.values()] : [],
         );
+      }
       const failure = await runChecksOf(run, visit, job, { tree, copy: wasInPlace ? undefined : copy });
       if (failure) return failure.message;
     }

@@ -41,8 +41,9 @@ export async function takeForLane(
   const copy = await run.copies.take({ ...filling, preferred: lastFolder(earlier) });
   // Otherwise a file that a job begins to ignore would seem to have been deleted.
   copy.workspace.watched.pinned = await copy.workspace.paths(filling.at);
-  for (const { key, outcome } of earlier)
+  for (const { key, outcome } of earlier) {
     if (outcome?.status === "accepted") await restoreAdditions(copy, key);
+  }
   return copy;
 }
 

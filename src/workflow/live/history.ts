@@ -91,8 +91,9 @@ export async function commit(
   signal: AbortSignal,
 ): Promise<Outcome> {
   // An isolated run's commits are made at its end, on its branch, from this output.
-  if (lane.isCopy && lane.name !== MAIN_LANE)
+  if (lane.isCopy && lane.name !== MAIN_LANE) {
     return failed("command", "A parallel item has no branch to commit to.");
+  }
   if (lane.isCopy) return outcome("accepted", { output: message, attempts: 1 });
 
   const { paths, before, missing } = await uncommitted(run, now);

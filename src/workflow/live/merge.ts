@@ -56,8 +56,9 @@ export async function mergeItems(
         visit.key,
         landed.map(({ item }) => item),
       );
-      if (checks.length > 0)
+      if (checks.length > 0) {
         failure = await checkMerged(target, await take(to, phasesOf(landed)), checks, to);
+      }
       if (failure) site.record({ type: "merge.rejected", from, to });
       return !failure;
     },
@@ -90,8 +91,9 @@ export function overturnItems(
     return paths.length > 0 ? { item, paths } : [];
   });
   const { tree } = ledger.lane(phase?.lane ?? MAIN_LANE);
-  if (conflicts.length > 0)
+  if (conflicts.length > 0) {
     journal.append({ type: "items.merged", key: group, landed: [], conflicts, from: tree, to: tree });
+  }
 }
 
 async function bringAdditions(

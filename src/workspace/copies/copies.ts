@@ -69,11 +69,12 @@ export class Copies {
     const signal = AbortSignal.any([filling.signal, stopOthers.signal]);
     const ready: Copy[] = [];
     await pLimit(Math.max(4, availableParallelism())).map(Array.from({ length: count }), async () => {
-      if (!signal.aborted)
+      if (!signal.aborted) {
         await this.take({ ...filling, signal }).then(
           (copy) => ready.push(copy),
           (error: unknown) => stopOthers.abort(error),
         );
+      }
     });
     for (const copy of ready) this.give(copy);
     if (stopOthers.signal.aborted) throw stopOthers.signal.reason;

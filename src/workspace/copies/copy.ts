@@ -180,16 +180,18 @@ export class Copy {
       : this.ignored.leftOut.filter((path) => !this.setUpEntryOf(path));
     const probe = createProbe(this.workspace.place.top);
     const paths = built.filter((path) => probe(path)).map((path) => locate(this.workspace.place.top, path));
-    for (const path of [...paths, this.#acceptedMark, this.innerState])
+    for (const path of [...paths, this.#acceptedMark, this.innerState]) {
       if (existsSync(path)) await removeTree(path);
+    }
   }
 
   /** Runs `fork.setup`, and then puts the watched files back to `at`. */
   async setUp(at: Snapshot, signal: AbortSignal): Promise<void> {
     const { workspace, owner } = this;
     const began = Date.now() - FILE_CLOCK_LAG_MS;
-    if (owner.setup !== undefined)
+    if (owner.setup !== undefined) {
       await runSetup(owner.setup, { cwd: workspace.root, env: this.env, owner: owner.run, signal });
+    }
     const present = entriesOutside(workspace, at).filter((path) => basename(path) !== ".git");
     const touched = new Set(await touchedSince(workspace.store, workspace.place.top, present, began));
     const holders = new Set([...touched].flatMap(foldersAbove));

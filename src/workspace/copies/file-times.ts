@@ -10,7 +10,8 @@ import { type Mirror, statsOf } from "./mirror.ts";
 export function catchUpTimes({ from, to }: Mirror, paths: readonly string[]): void {
   for (const path of paths) {
     const [original, copied] = [statsOf(from, path), statsOf(to, path)];
-    if (original && copied && original.mtimeMs - copied.mtimeMs >= 1)
+    if (original && copied && original.mtimeMs - copied.mtimeMs >= 1) {
       lutimesSync(locate(to, path), copied.atimeMs / 1000, original.mtimeMs / 1000);
+    }
   }
 }

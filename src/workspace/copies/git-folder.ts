@@ -29,8 +29,9 @@ export class GitFolders {
     this.#top = top;
     this.#stampFile = join(stateFolder, "git.json");
     this.#sources.set(top, place.repository);
-    for (const [folder, source] of watched.repositories)
+    for (const [folder, source] of watched.repositories) {
       if (folder !== "") this.#sources.set(resolve(top, place.prefix, folder), source);
+    }
   }
 
   get isAsBefore(): boolean {
@@ -58,8 +59,9 @@ export class GitFolders {
     if (this.#written.length === 0) return;
     const stamps = this.#stamps();
     for (const { folder, sourceStamp } of this.#written) {
-      if (this.#sources.get(folder))
+      if (this.#sources.get(folder)) {
         await userGit(folder)(["update-index", "-q", "--unmerged", "--refresh"], { accept: [1] });
+      }
       stamps[folder] = sourceStamp + stampOf([join(folder, ".git")]);
     }
     writeAtomically(this.#stampFile, JSON.stringify(stamps));

@@ -100,8 +100,9 @@ export class IgnoredFiles {
       record.copied = Date.now() + 1;
       await sleep(FILE_CLOCK_LAG_MS + 1);
     }
-    if (paths.length > 0 || last.entries.length > 0 || leftOut.size > 0)
+    if (paths.length > 0 || last.entries.length > 0 || leftOut.size > 0) {
       writeAtomically(this.#file, JSON.stringify(record));
+    }
     this.#record = record;
     return mismatches.length > 0;
   }
@@ -131,8 +132,9 @@ export class IgnoredFiles {
       touchedSince(this.#store, mirror.to, known, last.copied),
     ]);
     const untouched = new Set(known);
-    for (const path of touched.flat())
+    for (const path of touched.flat()) {
       for (const outer of [...foldersAbove(path), path]) untouched.delete(outer);
+    }
     return untouched;
   }
 }

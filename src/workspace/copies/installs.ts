@@ -39,9 +39,9 @@ export function installedPackages(
   for (const path of new Set(touched.map(packageOf))) {
     const folder = packageFolderOf(path) ?? path;
     if (!statsOf(from, folder)) installed.add(folder);
-    else if (path.endsWith(".dist-info"))
+    else if (path.endsWith(".dist-info")) {
       for (const each of pythonDistribution(mirror, path)) installed.add(each);
-    else if ((manifestChanged || wasRecorded) && isNewVersion(path)) installed.add(path);
+    } else if ((manifestChanged || wasRecorded) && isNewVersion(path)) installed.add(path);
   }
   return [...installed].filter((path) => !foldersAbove(path).some((outer) => installed.has(outer)));
 
@@ -76,8 +76,9 @@ export function uninstalledPackages(
 
 function isPackageOrItsFolder(mirror: Mirror, path: string): boolean {
   const [name, folder] = [basename(path), dirname(path)];
-  if (name !== "node_modules")
+  if (name !== "node_modules") {
     return path.includes("node_modules/") && packageOf(path) === path && !name.startsWith(".");
+  }
   // The packages of another project in the repository may have been wiped, and not installed again.
   return packageFolderOf(folder) !== undefined || manifestDiffers(mirror, folder);
 }

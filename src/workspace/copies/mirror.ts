@@ -77,8 +77,9 @@ function unlessOutOfReach<T>(action: () => T): T | undefined {
   try {
     return action();
   } catch (error) {
-    if (["ENOENT", "ENOTDIR", "EACCES", "ELOOP"].includes((error as NodeJS.ErrnoException).code ?? ""))
+    if (["ENOENT", "ENOTDIR", "EACCES", "ELOOP"].includes((error as NodeJS.ErrnoException).code ?? "")) {
       return undefined;
+    }
     throw error;
   }
 }
@@ -92,8 +93,9 @@ export function mismatchesIn({ from, to, skips }: Mirror, top: string, since = N
     // A `.git` file would lead git from the copy into the user's own repository.
     if (original?.isFile() && basename(path) === ".git") return;
     const areFolders = Boolean(original?.isDirectory() && copied?.isDirectory());
-    if (!areFolders && !isSame(path, original, copied, since))
+    if (!areFolders && !isSame(path, original, copied, since)) {
       found.push({ path, original, replaces: copied !== undefined });
+    }
     if (!original?.isDirectory()) return;
     const names = new Set([...namesBelow(from, path), ...(areFolders ? namesBelow(to, path) : [])]);
     for (const name of names) visit(`${path}/${name}`, areFolders);

@@ -41,17 +41,14 @@ const CHOOSES_CODE =
 export function relocatedVariables(root: string, relocate: Relocate): Variables {
   const entries = Object.entries(process.env).filter(([name]) => CHOOSES_CODE.test(name));
   const variables = Object.fromEntries(entries.map(([name, value = ""]) => [name, relocate(value)]));
-  const sources = pythonSources(root, relocate);
+  const sources = pythonSources(root);
   if (sources) variables.PYTHONPATH = [variables.PYTHONPATH, sources].filter(Boolean).join(delimiter);
   return variables;
 }
 
 /** An editable install in an environment outside the project cannot be mended, so the copy's code is put before it. */
-function pythonSources(root: string, relocate: Relocate): string | undefined {
+function pythonSources(root: string): string | undefined {
   const has = (path: string): boolean => existsSync(join(root, path));
-  const active = process.env.VIRTUAL_ENV || process.env.CONDA_PREFIX;
-  const isOutsideActive = Boolean(active && relocate(active) === active);
-  const usesOwn = [".venv", "venv"].some(has) && !isOutsideActive;
-  if (!["pyproject.toml", "setup.py"].some(has) || usesOwn) return undefined;
+  if (!["pyproject.toml", "setup.py"].some(has)) return undefined;
   return has("src") ? join(root, "src") : root;
 }

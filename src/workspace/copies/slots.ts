@@ -92,8 +92,7 @@ export class Slot {
   }
 }
 
-export const slotNames = (parent: string): string[] =>
-  namesBelow(parent, ".").filter((name) => /^\d+$/.test(name));
+const slotNames = (parent: string): string[] => namesBelow(parent, ".").filter((name) => /^\d+$/.test(name));
 
 const rescuedFile = (runFolder: string, key: string): string => join(runFolder, "rescued", shortHash(key));
 

@@ -47,7 +47,8 @@ export async function linkSurroundings(
       const isLinked = wanted.includes(name) && statsOf(standIn, name)?.isSymbolicLink();
       if (name !== below && !isLinked) await removeTree(locate(standIn, name));
     }
-    for (const name of wanted)
+    for (const name of wanted) {
       if (!statsOf(standIn, name)) symlinkSync(locate(real, name), locate(standIn, name));
+    }
   }
 }

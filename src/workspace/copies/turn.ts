@@ -14,7 +14,7 @@ import { copyAfresh, statsOf } from "./mirror.ts";
 import type { Holder } from "./slots.ts";
 import { FILE_CLOCK_LAG_MS, touchedSince } from "./touched.ts";
 
-export interface TurnEnd {
+interface TurnEnd {
   tree: Snapshot;
   /** The watched paths that the job has changed so far. */
   changed: readonly string[];
@@ -92,14 +92,12 @@ async function review(
 /** What `fork.setup` made and the worker removed or edited. The user has no version of it, so it is made again. */
 function spoiledSetUp(copy: Copy, touched: readonly string[]): string[] {
   const { top } = copy.workspace.place;
-  const isGuardedFile = (path: string): boolean =>
-    (packageFolderOf(path) !== undefined || isEnvFile(path)) &&
-    !isCache(path) &&
-    !statsOf(top, path)?.isDirectory();
-  const edited =
-    copy.setUpEntries.length === 0
-      ? []
-      : touched.filter(isGuardedFile).flatMap((path) => copy.setUpEntryOf(path) ?? []);
+  if (copy.setUpEntries.length === 0) return [];
+  // A folder is touched by what is added to it, which shows by itself, and by a deletion, which does not.
+  const addedTo = new Set(touched.map((path) => posix.dirname(path)));
+  const isGuarded = (path: string): boolean =>
+    (packageFolderOf(path) !== undefined || isEnvFile(path)) && !isCache(path) && !addedTo.has(path);
+  const edited = touched.filter(isGuarded).flatMap((path) => copy.setUpEntryOf(path) ?? []);
   return [...new Set([...edited, ...copy.setUpEntries.filter((path) => !statsOf(top, path))])];
 }
 

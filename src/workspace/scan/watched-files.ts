@@ -74,8 +74,9 @@ export class WatchedFiles {
   /** Brings `repositories` up to date with submodules, and with nested clones that scans have met. */
   async findRepositories(): Promise<void> {
     for (const [folder, { gitDir }] of this.repositories) {
-      if (!existsSync(join(gitDir, "HEAD")) || (folder && !this.#holdsRepository(folder)))
+      if (!existsSync(join(gitDir, "HEAD")) || (folder && !this.#holdsRepository(folder))) {
         this.repositories.delete(folder);
+      }
     }
     for (const folder of this.#index.entered) await this.#addRepository(folder);
     this.#study("", this.#index.entries);

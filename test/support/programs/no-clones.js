@@ -4,8 +4,9 @@ import { syncBuiltinESMExports } from "node:module";
 
 const { copyFileSync, constants } = fs;
 fs.copyFileSync = (source, target, mode) => {
-  if (mode === constants.COPYFILE_FICLONE_FORCE)
+  if (mode === constants.COPYFILE_FICLONE_FORCE) {
     throw Object.assign(new Error("ENOTSUP"), { code: "ENOTSUP" });
+  }
   copyFileSync(source, target, mode);
 };
 syncBuiltinESMExports();
