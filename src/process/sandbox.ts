@@ -1,6 +1,7 @@
 // Confines a program with what the system has: bubblewrap on Linux, Seatbelt on macOS.
 import { execFile } from "node:child_process";
 import { existsSync, realpathSync } from "node:fs";
+import { join } from "node:path";
 import { promisify } from "node:util";
 
 /** What a program may do. It may read everything. Where one path lies in another, the inner one decides. */
@@ -20,9 +21,14 @@ interface Rule {
 function rulesOf({ writable, readOnly }: SandboxPolicy): Rule[] {
   const rules = (paths: string[], isWritable: boolean): Rule[] =>
     paths.filter(existsSync).map((path) => ({ path: realpathSync(path), writable: isWritable }));
-  return [...rules(["/", ...readOnly], false), ...rules(writable, true)].toSorted(
-    (a, b) => a.path.length - b.path.length,
+  const byPath = new Map(
+    [...rules(["/", ...readOnly], false), ...rules(writable, true)].map((rule) => [rule.path, rule]),
   );
+  const sorted = [...byPath.values()].toSorted((a, b) => a.path.length - b.path.length);
+  // Each rule is a mount, which takes time, so one that changes nothing is left out.
+  const around = ({ path }: Rule): Rule | undefined =>
+    sorted.findLast((outer) => path !== outer.path && path.startsWith(join(outer.path, "/")));
+  return sorted.filter((rule) => around(rule)?.writable !== rule.writable);
 }
 
 /**

@@ -16,13 +16,14 @@ const WORKERS = {
 };
 
 /** A clean repository of `count` files, a hundred to a folder. */
-async function createProject(count) {
+async function createProject(count, config = {}) {
   const content = (at) => Array.from({ length: 100 }, (_, line) => `file ${at}, line ${line}\n`).join("");
   const files = Array.from({ length: count }, (_, at) => [
     `d${Math.floor(at / 100)}/f${at}.txt`,
     content(at),
   ]);
-  const [cwd, home] = [scratchFolder(Object.fromEntries(files)), scratchFolder()];
+  const cwd = scratchFolder(Object.fromEntries(files));
+  const home = scratchFolder({ ".config/harness-kit/config.yaml": JSON.stringify(config) });
   const env = {
     PATH: process.env.PATH,
     HOME: home,
@@ -153,7 +154,12 @@ function loudWorker(project) {
 // A child starts out with its parent's peak memory, and is slower to start from a large parent. So the small
 // repository is measured before the large one is made.
 const small = await createProject(3);
-const rows = [loudWorker(small), await jobOverhead(small, "3 files", 100, 6), ...(await growth())];
+const rows = [
+  loudWorker(small),
+  await jobOverhead(small, "3 files", 100, 6),
+  await jobOverhead(await createProject(3, { sandbox: false }), "3 files, no sandbox", 100, 6),
+  ...(await growth()),
+];
 const large = await createProject(20_000);
 rows.push(...(await firstSnapshot(large)), await jobOverhead(large, "20,000 files", 20, 3));
 printTable(rows);

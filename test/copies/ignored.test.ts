@@ -169,3 +169,9 @@ test("what a rejected job built is not there for the next run", async () => {
   workerRunning(project, FIX);
   expect((await dispatch(project, "--check", "test ! -e build/out")).status).toBe("accepted");
 });
+
+test("a .env that the worker replaced with a pipe is put back", async () => {
+  const project = installedProject();
+  workerRunning(project, `rm .env; mkfifo .env; ${FIX}`);
+  expect((await dispatch(project, "--check", "test -f .env && grep real .env")).status).toBe("accepted");
+});

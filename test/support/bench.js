@@ -8,10 +8,15 @@ import { fileURLToPath } from "node:url";
 /** The path of `harness-agent` or `harness-verify`. */
 export const binary = (name) => fileURLToPath(new URL(`../../bin/${name}.js`, import.meta.url));
 
+const scratchFolders = [];
+process.on("exit", () =>
+  scratchFolders.forEach((folder) => rmSync(folder, { recursive: true, force: true })),
+);
+
 /** A folder holding `files`, which is removed when the benchmark ends. */
 export function scratchFolder(files = {}) {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "hk-bench-")));
-  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+  scratchFolders.push(folder);
   for (const [path, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), content);

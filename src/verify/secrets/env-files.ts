@@ -17,12 +17,18 @@ const PACKAGE_MARKERS = new Set(["pyvenv.cfg", "CACHEDIR.TAG"]);
 const TEMPLATE = /[.-](example|sample|template|dist)$/;
 
 const LARGEST_FILE = 1 << 20;
-/** A larger workspace is searched once. After that, only its top and the folders that had such a file are. */
-const MOST_FOLDERS_SEARCHED_AGAIN = 500;
+/** A folder that changed this recently could change again with no new time. */
+const COARSEST_TIME_MS = 2000;
+
+interface Folder {
+  changedAt: number;
+  envFiles: string[];
+  inner: string[];
+}
 
 interface Search {
-  /** Absent when the whole workspace is to be searched again. */
-  folders?: string[] | undefined;
+  /** Only those that have changed are read again. */
+  folders: Map<string, Folder>;
   /** Whether git tracks each file that has been found. */
   tracked: Map<string, boolean>;
 }
@@ -34,7 +40,7 @@ const searches = new Map<string, Search>();
  * a file, so no change to `.gitignore` can make one less secret.
  */
 export async function learnSecrets(root: string): Promise<void> {
-  const search: Search = searches.get(root) ?? { tracked: new Map() };
+  const search: Search = searches.get(root) ?? { folders: new Map(), tracked: new Map() };
   searches.set(root, search);
   const paths = [...findEnvFiles(root, search), ...envFilesAbove(root)];
   const fresh = paths.filter((path) => !search.tracked.has(path));
@@ -56,24 +62,40 @@ export function readSecrets(root: string, path: string): Secret[] {
 
 function findEnvFiles(root: string, search: Search): string[] {
   const paths: string[] = [];
-  const holders = new Set([""]);
-  const folders = search.folders ?? [""];
+  const folders = [""];
   // The loop also visits the folders that are added on the way.
   for (const folder of folders) {
-    const entries = entriesOf(join(root, folder));
-    if (folder !== "" && entries.some(({ name }) => PACKAGE_MARKERS.has(name))) continue;
-    for (const entry of entries) {
-      const { name } = entry;
-      if (entry.isDirectory()) {
-        if (!search.folders && !PACKAGE_FOLDERS.has(name)) folders.push(`${folder}${name}/`);
-      } else if (isEnvFile(name) && !TEMPLATE.test(name)) {
-        paths.push(folder + name);
-        holders.add(folder);
-      }
-    }
+    const { envFiles, inner } = readFolder(root, folder, search.folders);
+    for (const name of envFiles) paths.push(folder + name);
+    for (const name of inner) folders.push(`${folder}${name}/`);
   }
-  if (folders.length > MOST_FOLDERS_SEARCHED_AGAIN) search.folders = [...holders];
   return paths;
+}
+
+function readFolder(root: string, folder: string, known: Search["folders"]): Folder {
+  const changedAt = changeTimeOf(join(root, folder));
+  const last = known.get(folder);
+  if (last?.changedAt === changedAt) return last;
+
+  const entries = entriesOf(join(root, folder));
+  const fresh: Folder = { changedAt, envFiles: [], inner: [] };
+  const holdsPackages = folder !== "" && entries.some(({ name }) => PACKAGE_MARKERS.has(name));
+  for (const entry of holdsPackages ? [] : entries) {
+    const { name } = entry;
+    if (entry.isDirectory()) {
+      if (!PACKAGE_FOLDERS.has(name)) fresh.inner.push(name);
+    } else if (isEnvFile(name) && !TEMPLATE.test(name)) fresh.envFiles.push(name);
+  }
+  if (changedAt < Date.now() - COARSEST_TIME_MS) known.set(folder, fresh);
+  return fresh;
+}
+
+function changeTimeOf(folder: string): number {
+  try {
+    return statSync(folder).ctimeMs;
+  } catch {
+    return Infinity;
+  }
 }
 
 /** A package's checks often read the `.env` at the top of its repository. */

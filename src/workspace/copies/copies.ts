@@ -86,7 +86,7 @@ export class Copies {
         // A turn that an error cut short left work that only the copy has.
         if (Object.keys(slot.holder?.turns ?? {}).length > 0) continue;
         if (Number(basename(slot.folder)) > KEPT_WARM) await slot.clear();
-        else slot.holder = undefined;
+        else slot.vacate();
       } finally {
         slot.release();
       }

@@ -144,7 +144,16 @@ export async function mend(
     const folder = original.isDirectory() ? path : dirname(path);
     if (!folders.has(folder)) mkdirSync(locate(mirror.to, folder), { recursive: true });
     folders.add(folder);
-    if (!original.isDirectory()) unlessOutOfReach(() => copyEntry(mirror, path, original));
+    if (original.isDirectory()) continue;
+    const copy = (): void => unlessOutOfReach(() => copyEntry(mirror, path, original));
+    try {
+      copy();
+    } catch (error) {
+      // Something that `statsOf` does not see, such as a pipe, is in its place.
+      if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+      await removeTree(locate(mirror.to, path));
+      copy();
+    }
   }
 }
 
@@ -152,15 +161,18 @@ export async function mend(
 export const copyAfresh = (mirror: Mirror, path: string): Promise<void> =>
   mend(mirror, mismatchesIn(mirror, path));
 
+/** Otherwise the file is first truncated, after which ext4 writes it out at once: twice as slow. */
+const NEW_FILE = constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE;
+
 function copyEntry(mirror: Mirror, path: string, stats: Stats): void {
   const [source, target] = [locate(mirror.from, path), locate(mirror.to, path)];
   if (stats.isSymbolicLink()) symlinkSync(toBytes(linkTarget(mirror, path)), target);
   else {
     const script = mayNameItsPlace(path, stats.size) ? readFileSync(source) : undefined;
     if (script && isUtf8(script) && !script.includes(0)) {
-      writeFileSync(target, mirror.relocate(script.toString()));
+      writeFileSync(target, mirror.relocate(script.toString()), { flag: "wx" });
       chmodSync(target, stats.mode);
-    } else copyFileSync(source, target, constants.COPYFILE_FICLONE);
+    } else copyFileSync(source, target, NEW_FILE);
   }
   // Build tools go by these.
   lutimesSync(target, stats.atimeMs / 1000, stats.mtimeMs / 1000);

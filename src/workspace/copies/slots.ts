@@ -6,12 +6,15 @@ import { tryLock } from "../../process/lock.ts";
 import { stopOwned } from "../../process/tree.ts";
 import { tryParse } from "../../text/try-parse.ts";
 import { UserRepository } from "../scan/user-repository.ts";
+import { WatchLog } from "../scan/watch-log.ts";
 import { readIfPresent } from "../store/disk.ts";
 import { shortHash } from "../store/store.ts";
 import { type Snapshot, Workspace } from "../workspace.ts";
 import { namesBelow } from "./mirror.ts";
 import { removeTree } from "./remove-tree.ts";
 import { pathOfCopy } from "./surroundings.ts";
+
+const REMEMBERED_SNAPSHOTS = 32;
 
 /** Who has a slot. It is still there if that run was killed. */
 export interface Holder {
@@ -54,12 +57,12 @@ export class Slot {
   workspace(home: Workspace, repository?: UserRepository): Workspace {
     const { prefix, copiesFolder } = home.place;
     const top = pathOfCopy(home.place.top, this.files);
-    const stateFolder = join(this.folder, "state");
+
     return new Workspace(home.store, {
       root: resolve(top, prefix),
       top,
       prefix,
-      stateFolder,
+      stateFolder: this.#stateFolder,
       copiesFolder,
       repository,
       isCopy: true,
@@ -85,6 +88,16 @@ export class Slot {
       writeAtomically(rescuedFile(holder.runFolder, key), tree);
     }
     this.holder = undefined;
+  }
+
+  /** Leaves it warm for the next run, with as much of its past as a resumed job could ask about. */
+  vacate(): void {
+    this.holder = undefined;
+    new WatchLog(this.#stateFolder).keepLatest(REMEMBERED_SNAPSHOTS);
+  }
+
+  get #stateFolder(): string {
+    return join(this.folder, "state");
   }
 
   clear(): Promise<void> {

@@ -64,23 +64,39 @@ async function withUncommittedLines(
   await objects.own([head.id, mine.id, theirs.id]);
   // The user has rewritten their history since, and git has dropped that version.
   if (!objects.owns(head.id)) return theirs;
+
+  const [old, users, now] = [lineCounts(store, head), lineCounts(store, mine), lineCounts(store, theirs)];
+  const exceeds = (a: LineCounts, b: LineCounts, line: string): boolean =>
+    (a.get(line) ?? 0) > (b.get(line) ?? 0);
+  const added = [...users.keys()].filter((line) => exceeds(users, old, line));
+  const removed = [...old.keys()].filter((line) => exceeds(old, users, line));
+  const isUndone =
+    added.some((line) => exceeds(users, now, line)) || removed.some((line) => exceeds(now, users, line));
+  // The usual case needs no merge. Where the user only moved lines, counting them shows nothing.
+  if (!isUndone && !usedGit && added.length + removed.length > 0) return theirs;
+
   const merged = await mergeTrees(store, alone(head), alone(theirs), alone(mine));
   if ("tree" in merged) return trees.leaf(merged.tree, path);
 
   // Both changed the same lines. To edit the user's new lines is honest work, so it takes more to call that a wipe.
-  const linesOf = ({ id }: Entry): Set<string> =>
-    new Set(
-      String(objects.readOwn(id))
-        .split("\n")
-        .map((line) => line.trim()),
-    );
-  const [old, users, now] = [linesOf(head), linesOf(mine), linesOf(theirs)];
-  const [added, removed] = [
-    [...users].filter((line) => !old.has(line)),
-    [...old].filter((line) => !users.has(line)),
+  const [written, gone] = [
+    added.filter((line) => !old.has(line)),
+    removed.filter((line) => !users.has(line)),
   ];
-  const isOldAgain = removed.length > 0 && removed.every((line) => now.has(line));
-  return !added.some((line) => now.has(line)) && (isOldAgain || (usedGit && added.length > 0))
+  const isOldAgain = gone.length > 0 && gone.every((line) => now.has(line));
+  return !written.some((line) => now.has(line)) && (isOldAgain || (usedGit && written.length > 0))
     ? mine
     : theirs;
+}
+
+type LineCounts = ReadonlyMap<string, number>;
+
+function lineCounts({ objects }: Store, { id }: Entry): LineCounts {
+  const counts = new Map<string, number>();
+  for (const line of String(objects.readOwn(id))
+    .split("\n")
+    .map((it) => it.trim())) {
+    counts.set(line, (counts.get(line) ?? 0) + 1);
+  }
+  return counts;
 }

@@ -1,6 +1,7 @@
-import { join } from "node:path";
+import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
 import { writeAtomically } from "../../paths/write-atomically.ts";
-import { readIfPresent } from "../store/disk.ts";
+import { readIfPresent, unlessAbsent } from "../store/disk.ts";
 import { shortHash } from "../store/store.ts";
 import type { Watch } from "./watched-files.ts";
 
@@ -38,6 +39,22 @@ export class WatchLog {
   inherit(snapshot: string, origin: string): void {
     const watch = this.#nameFor(snapshot) === undefined && this.read(origin);
     if (watch) this.write(snapshot, watch);
+  }
+
+  /** Forgets all but the snapshots that were recorded last. */
+  keepLatest(count: number): void {
+    const filesIn = (name: string): string[] =>
+      (unlessAbsent(() => readdirSync(join(this.#folder, name))) ?? []).map((file) =>
+        join(this.#folder, name, file),
+      );
+    const taken = filesIn("taken");
+    if (taken.length <= count) return;
+    const latestFirst = taken
+      .map((file) => ({ file, at: statSync(file).mtimeMs }))
+      .toSorted((a, b) => b.at - a.at);
+    for (const { file } of latestFirst.splice(count)) rmSync(file);
+    const needed = new Set(latestFirst.map(({ file }) => readFileSync(file, "utf8")));
+    for (const file of filesIn("watches")) if (!needed.has(basename(file))) rmSync(file);
   }
 
   #nameFor(snapshot: string): string | undefined {
