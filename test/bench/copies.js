@@ -2,7 +2,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { binary, median, printTable, race, run, scratchFolder } from "../support/bench.js";
+import { binary, median, printTable, race, run, scratchRepository } from "../support/bench.js";
 
 const ROUNDS = 5;
 const PACKAGES = 500;
@@ -12,30 +12,16 @@ const FILE_BYTES = 20_000;
 const fact = { file: "keep.txt", startLine: 1, endLine: 1, exactText: "keep" };
 const WORKER = `echo $$ > work.txt; echo '<HK_RESULT>${JSON.stringify({ currentWork: "Done.", facts: [fact] })}</HK_RESULT>'`;
 
-function createProject(files, config = {}) {
+async function createProject(files, config = {}) {
   const settings = {
     executor: "instant",
     executors: { instant: { command: ["sh", "-c", WORKER] } },
     ...config,
   };
-  const cwd = scratchFolder({
-    ".gitignore": "node_modules\n",
-    "keep.txt": "keep\n",
-    "work.txt": "",
-    ...files,
-  });
-  const home = scratchFolder({ ".config/harness-kit/config.yaml": JSON.stringify(settings) });
-  const env = {
-    PATH: process.env.PATH,
-    HOME: home,
-    HARNESS_HOME: join(home, "state"),
-    GIT_CONFIG_NOSYSTEM: "1",
-  };
-  const git = (...args) =>
-    run("git", ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid", ...args], { cwd, env });
-  git("init", "--quiet");
-  git("add", "--all");
-  git("commit", "--quiet", "--message", "Start");
+  const { cwd, home, env } = await scratchRepository(
+    { ".gitignore": "node_modules\n", "keep.txt": "keep\n", "work.txt": "", ...files },
+    settings,
+  );
   const agent = (...args) =>
     JSON.parse(run(process.execPath, [binary("harness-agent"), ...args, "--json"], { cwd, env }).stdout);
   return {
@@ -64,8 +50,8 @@ async function packages() {
     (_, at) => `node_modules/p${at % PACKAGES}/d${at % 3}/f${at}.js`,
   );
   const [full, bare] = [
-    createProject(Object.fromEntries(paths.map((path) => [path, content]))),
-    createProject({}),
+    await createProject(Object.fromEntries(paths.map((path) => [path, content]))),
+    await createProject({}),
   ];
   // A file that has only just changed is copied again by the next job.
   await sleep(2100);
@@ -110,11 +96,14 @@ async function packages() {
 }
 
 /** It compares the times that the journal gives for the check. */
-function confinement() {
+async function confinement() {
   const suite = {
     "slow.test.js": 'require("node:test")("waits", () => new Promise((done) => setTimeout(done, 850)));',
   };
-  const projects = { confined: createProject(suite), free: createProject(suite, { sandbox: false }) };
+  const projects = {
+    confined: await createProject(suite),
+    free: await createProject(suite, { sandbox: false }),
+  };
   const times = { confined: [], free: [] };
   for (let round = 0; round < ROUNDS; round++) {
     for (const [name, { agent }] of Object.entries(projects)) {
@@ -138,8 +127,8 @@ function confinement() {
   );
 }
 
-function growth() {
-  const project = createProject({ "node_modules/p/index.js": "x".repeat(1e6) });
+async function growth() {
+  const project = await createProject({ "node_modules/p/index.js": "x".repeat(1e6) });
   const sizeAfter = (runs) => {
     for (let count = 0; count < runs; count++) project.job();
     return { copies: kilobytes(join(project.state, "copies")), all: kilobytes(project.state) };
@@ -159,4 +148,4 @@ function growth() {
   ];
 }
 
-printTable([confinement(), ...growth(), ...(await packages())]);
+printTable([await confinement(), ...(await growth()), ...(await packages())]);

@@ -2,8 +2,7 @@
 // a fact that the gate verifies.
 import { lstatSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
-import { binary, median, printTable, race, run, scratchFolder } from "../support/bench.js";
+import { binary, median, printTable, race, run, scratchRepository } from "../support/bench.js";
 
 const ROUNDS = 3;
 const MEGABYTE = 1e6;
@@ -22,31 +21,7 @@ async function createProject(count, config = {}) {
     `d${Math.floor(at / 100)}/f${at}.txt`,
     content(at),
   ]);
-  const cwd = scratchFolder(Object.fromEntries(files));
-  const home = scratchFolder({ ".config/harness-kit/config.yaml": JSON.stringify(config) });
-  const env = {
-    PATH: process.env.PATH,
-    HOME: home,
-    HARNESS_HOME: join(home, "state"),
-    GIT_CONFIG_NOSYSTEM: "1",
-  };
-  const git = (...args) => run("git", args, { cwd, env });
-  git("init", "--quiet");
-  git("add", "--all");
-  git(
-    "-c",
-    "gc.auto=0",
-    "-c",
-    "user.name=bench",
-    "-c",
-    "user.email=bench@example.invalid",
-    "commit",
-    "-qm",
-    "Start",
-  );
-  // Until its index is a second newer than the files, git reads them all, which would flatter the ratios.
-  await sleep(1100);
-  git("status");
+  const { cwd, home, env, git } = await scratchRepository(Object.fromEntries(files), config);
 
   const agent = (args, { node = [], ...options } = {}) =>
     run(process.execPath, [...node, binary("harness-agent"), ...args, "--json"], { cwd, env, ...options });

@@ -2,8 +2,7 @@
 // The workers are shell scripts that answer at once.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
-import { binary, printTable, race, run, scratchFolder } from "../support/bench.js";
+import { binary, printTable, race, run, scratchRepository } from "../support/bench.js";
 
 const ROUNDS = 3;
 const MOST = 12;
@@ -17,26 +16,10 @@ const answerOf = (facts) => `<HK_RESULT>${JSON.stringify({ currentWork: "Done.",
 
 /** A clean repository whose files each hold their own path, and whose default executor runs `script`. */
 async function createProject(paths, script) {
-  const cwd = scratchFolder(Object.fromEntries(paths.map((path) => [path, `${path}\n`])));
-  const home = scratchFolder({
-    ".gitconfig": "[user]\nname = bench\nemail = bench@example.invalid\n",
-    ".config/harness-kit/config.yaml": JSON.stringify({
-      executors: { scripted: { command: ["sh", "-c", script] } },
-    }),
-  });
-  const env = {
-    PATH: process.env.PATH,
-    HOME: home,
-    HARNESS_HOME: join(home, "state"),
-    GIT_CONFIG_NOSYSTEM: "1",
-  };
-  const git = (...args) => run("git", args, { cwd, env });
-  git("init", "--quiet");
-  git("add", "--all");
-  git("commit", "-qm", "Start");
-  // Until its index is a second newer than the files, git reads them all.
-  await sleep(1100);
-  git("status");
+  const { cwd, home, env } = await scratchRepository(
+    Object.fromEntries(paths.map((path) => [path, `${path}\n`])),
+    { executors: { scripted: { command: ["sh", "-c", script] } } },
+  );
   const agent = (args, expect = 0) =>
     run(process.execPath, [binary("harness-agent"), ...args], { cwd, env, expect });
   return { home, agent };

@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 /** The path of `harness-agent` or `harness-verify`. */
@@ -67,4 +68,27 @@ export function printTable(rows) {
     );
   }
   if (rows.some(({ met }) => met === false)) process.exitCode = 1;
+}
+
+/** A repository with `files` committed, and a home folder whose configuration is `config`. */
+export async function scratchRepository(files, config = {}) {
+  const cwd = scratchFolder(files);
+  const home = scratchFolder({
+    ".gitconfig": "[user]\nname = bench\nemail = bench@example.invalid\n[gc]\nauto = 0\n",
+    ".config/harness-kit/config.yaml": JSON.stringify(config),
+  });
+  const env = {
+    PATH: process.env.PATH,
+    HOME: home,
+    HARNESS_HOME: join(home, "state"),
+    GIT_CONFIG_NOSYSTEM: "1",
+  };
+  const git = (...args) => run("git", args, { cwd, env });
+  git("init", "--quiet");
+  git("add", "--all");
+  git("commit", "--quiet", "--message", "Start");
+  // Until its index is a second newer than the files, git reads them all, which would flatter the ratios.
+  await sleep(1100);
+  git("status");
+  return { cwd, home, env, git };
 }
