@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const COLUMNS = 104;
+const COLUMNS = 112;
 const [CELL, ROW, MARGIN] = [8.4, 19, 18];
 const COLOURS = { 31: "#ff7b72", 32: "#56d364", 33: "#e3b341", 36: "#76e3ea" };
 
