@@ -15,12 +15,12 @@ function projectWith(ignored, gitignore = ".env*\n") {
 }
 
 describe("L9: secrets, with a scripted worker", () => {
-  it("are learned from the .env above a workspace in a subfolder", async () => {
-    const project = projectWith({ ".env": `API_KEY=${KEY}\n`, "app/keep.txt": "keep\n" });
+  it.each([".env", "other/.env"])("are learned from %s, for a workspace in a subfolder", async (file) => {
+    const project = projectWith({ [file]: `API_KEY=${KEY}\n`, "app/keep.txt": "keep\n" });
     const worker = scriptedWorker(project, { job: answer });
-    const job = { name: "job", prompt: "Go.", checks: ["cut -d= -f2 ../.env; false"], retries: 1 };
+    const job = { name: "job", prompt: "Go.", checks: [`cut -d= -f2 ../${file}; false`], retries: 1 };
     const run = await runFlow(project, [job], { args: ["--workspace", "app"] });
-    expect(worker.calls()[1].prompt).toContain("[masked API_KEY in ../.env]");
+    expect(worker.calls()[1].prompt).toContain(`[masked API_KEY in ../${file}]`);
     expect(JSON.stringify([worker.calls(), run.events()])).not.toContain(KEY);
   });
 

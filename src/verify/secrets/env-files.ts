@@ -1,5 +1,6 @@
 // Finds the secrets in a workspace's `.env*` files.
 import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
+import { homedir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { gitText, records } from "../../process/git.ts";
 import { decodeText } from "../../text/text.ts";
@@ -42,7 +43,8 @@ const searches = new Map<string, Search>();
 export async function learnSecrets(root: string): Promise<void> {
   const search: Search = searches.get(root) ?? { folders: new Map(), tracked: new Map() };
   searches.set(root, search);
-  const paths = [...findEnvFiles(root, search), ...envFilesAbove(root)];
+  const top = searchedFolder(root);
+  const paths = findEnvFiles(top, search).map((path) => relative(root, join(top, path)));
   const fresh = paths.filter((path) => !search.tracked.has(path));
   const tracked = await trackedAmong(root, fresh);
   for (const path of fresh) search.tracked.set(path, tracked.has(path));
@@ -98,17 +100,10 @@ function changeTimeOf(folder: string): number {
   }
 }
 
-/** A package's checks often read the `.env` at the top of its repository. */
-function envFilesAbove(root: string): string[] {
+/** A package's checks can read the `.env` files of its whole repository. One of the home folder is too large to search. */
+function searchedFolder(root: string): string {
   const top = repositoryOf(root) ?? root;
-  const paths: string[] = [];
-  for (let folder = root; folder !== top; folder = dirname(folder)) {
-    const names = entriesOf(dirname(folder))
-      .map(({ name }) => name)
-      .filter((name) => isEnvFile(name) && !TEMPLATE.test(name));
-    paths.push(...names.map((name) => relative(root, join(folder, "..", name))));
-  }
-  return paths;
+  return join(homedir(), "/").startsWith(join(top, "/")) ? root : top;
 }
 
 function entriesOf(folder: string): Dirent[] {
