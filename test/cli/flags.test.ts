@@ -8,14 +8,18 @@ import { runFlow, runJson, scriptedWorker } from "../support/scripted.ts";
 const files = { "a.txt": "one\n" };
 const answer = block([fact("a.txt", 1, "one")]);
 
-it("reads a prompt of - from standard input, shows it with --verbose, and warns against editing meanwhile", async () => {
+it("reads a prompt of - from standard input, shows it with --verbose, and warns against editing only in place", async () => {
   const project = createProject(files);
   const worker = scriptedWorker(project, { "*": answer });
   const { stderr } = await project.agent(["dispatch", "-", "--write", "a.txt", "--verbose"], {
     input: "--piped prompt",
   });
   expect(worker.calls()[0].prompt).toContain("--piped prompt");
-  expect(stderr).toMatch(/Use --isolate to keep working[^]*--piped prompt/);
+  expect(stderr).toContain("--piped prompt");
+  expect(stderr).not.toContain("in place");
+  expect((await project.agent(["dispatch", "Go.", "--write", "a.txt", "--in-place"])).stderr).toContain(
+    "works in place",
+  );
 });
 
 it("pays no worker for a dry run of dispatch, nor after a wrong flag or command", async () => {

@@ -1,4 +1,4 @@
-import { readdirSync, renameSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
 import { block, createProject, fact, packageRoot } from "../support/project.ts";
@@ -168,12 +168,13 @@ it("prune frees the snapshots of a workspace that is gone, but none that a kept 
   await running;
   // Nothing was freed under the live run.
   expect(stored()).toContain("finished");
-  expect(readdirSync(state("copies"))).not.toEqual([]);
+  const hasCopy = () => existsSync(join(state("copies"), "1/files"));
+  expect(hasCopy()).toBe(true);
 
   const unmounted = join(project.scratch, "unmounted");
   renameSync(project.root, unmounted);
   expect((await prune()).stdout).toBe("Deleted 0 runs, keeping 1.");
-  expect([project.exists("."), readdirSync(join(project.env.HARNESS_HOME, "copies"))]).toEqual([false, []]);
+  expect([project.exists("."), hasCopy()]).toEqual([false, true]);
   renameSync(unmounted, project.root);
   expect(stored()).not.toContain("finished");
   worker.rescript({ "*": { run: "echo more >> a.txt", answer } });
@@ -185,5 +186,5 @@ it("prune frees the snapshots of a workspace that is gone, but none that a kept 
   renameSync(project.root, unmounted);
   await prune();
   renameSync(unmounted, project.root);
-  expect(stored()).toBe("");
+  expect([stored(), hasCopy()]).toEqual(["", false]);
 });

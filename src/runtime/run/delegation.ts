@@ -103,7 +103,7 @@ function dispatchTool(run: WiredRun, turn: Turn, approve: Host["approve"]): Tool
     };
   }
 
-  /** One job works in place. Several run as a parallel group, so writers get copies and are merged. */
+  /** Several jobs run as a parallel group, so that their work is merged. */
   async function runBatch(batch: DispatchInput[]): Promise<ToolResult[]> {
     const name = nextKey(run, turn.key);
     const jobs = batch.map((input, index) => jobPhase(batch.length > 1 ? `job-${index + 1}` : name, input));
