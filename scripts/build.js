@@ -3,6 +3,7 @@ import { rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { buildAgent, saveCompiledCode } from "./build-agent.js";
+import { buildHooks } from "./build-hooks.js";
 import { trimPackages } from "./trim-packages.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -40,6 +41,12 @@ const verifier = {
 };
 const seldomNeeded = ["yaml", "fast-glob", "picomatch"];
 
+const changeApart = {
+  name: "change-apart",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /verify.change\.ts$/ }, () => ({ path: "./verify-change.cjs", external: true })),
+};
+
 rmSync(new URL("../dist", import.meta.url), { recursive: true, force: true });
 await Promise.all([
   buildAgent(engine),
@@ -57,8 +64,17 @@ await Promise.all([
     entryPoints: ["src/cli/harness-verify.ts"],
     alias: Object.fromEntries(seldomNeeded.map((name) => [name, `./verify-${name}.cjs`])),
     external: ["*.cjs"],
+    plugins: [changeApart],
     supported: { "dynamic-import": false },
   }),
+  build({
+    ...engine,
+    ...verifier,
+    entryPoints: { "verify-change": "src/cli/verify/change.ts" },
+    banner: { js: '"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename).href;' },
+    define: { ...engine.define, "import.meta.url": "bundleUrl" },
+  }),
+  buildHooks(verifier),
   build({
     absWorkingDir: root,
     entryPoints: ["index.html", "page.tsx", "page.css", "icon.svg"].map((file) => `src/web/page/${file}`),

@@ -8,6 +8,7 @@ import { writeReport } from "./verify/output.ts";
 
 async function main(): Promise<number> {
   const options = parseOptions(process.argv);
+  if (options.change !== undefined) return (await import("./verify/change.ts")).change(options);
   if (options.installHook) {
     const { installHook } = await import("./verify/install-hook.ts");
     console.log(printable(await installHook(options.workspace)));

@@ -5,7 +5,7 @@ import { Copy } from "../workspace/copies/copy.ts";
 import { linkSurroundings } from "../workspace/copies/surroundings.ts";
 import type { Snapshot } from "../workspace/workspace.ts";
 import { type FailedCheck, runCheck } from "./checks.ts";
-import { hindrance } from "./confinement.ts";
+import { hindrance } from "../workspace/copies/confinement.ts";
 import type { Gate } from "./gate-state.ts";
 
 /**

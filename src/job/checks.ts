@@ -1,25 +1,17 @@
 import type { Fault, JobCheck, JobEvent } from "../journal/events/job-events.ts";
+import { describeExit } from "../process/describe-exit.ts";
 import type { LaunchOptions } from "../process/launch-options.ts";
 import { type Exit, runProcess } from "../process/run.ts";
-import { excerpt, formatCommand, formatDuration } from "../text/format.ts";
+import { excerpt, formatCommand } from "../text/format.ts";
 import { printable } from "../text/text.ts";
 import { maskByLine } from "../verify/secrets/mask.ts";
 import type { Snapshot } from "../workspace/workspace.ts";
-import { hindrance } from "./confinement.ts";
+import { hindrance } from "../workspace/copies/confinement.ts";
 
 /** A check with no timeout of its own is still bounded where no job's timeout covers it. */
 const LONGEST_CHECK_MS = 2 * 60 * 60_000;
 const KEPT_OUTPUT = 64 * 1024;
 const OUTPUT_FOR_WORKER = 6000;
-
-/** How a program ended, to follow its name in a sentence. */
-export function describeExit(exit: Exit, timeoutMs?: number): string {
-  if (exit.timedOut) return `was stopped after ${formatDuration(timeoutMs ?? 0)}`;
-  if (exit.code === null) return `was killed by ${exit.signal ?? "a signal"}`;
-  return exit.code === 126 || exit.code === 127
-    ? `could not be run (exit ${exit.code})`
-    : `exited with ${exit.code}`;
-}
 
 /** A shell reports a child that a signal ended as 128 plus the signal's number. */
 const ranAndFailed = ({ code }: Exit): boolean =>

@@ -1,5 +1,5 @@
 import type { ResumeToken, WorkerEvent } from "../journal/events/worker-events.ts";
-import type { LaunchOptions } from "../process/launch-options.ts";
+import type { TurnCopy } from "../workspace/copies/confinement.ts";
 
 /** What a job may do, for the worker's own permission system. The gate judges the result regardless. */
 export interface Permissions {
@@ -8,17 +8,6 @@ export interface Permissions {
   /** Command prefixes it may run, its checks included; `"*"` is any command. */
   commands: readonly string[];
   network: boolean;
-}
-
-/** How to start programs in a copy. A sandbox is absent where the system has none. */
-export interface TurnCopy {
-  /** The top of the user's own repository, and its place in the copy. */
-  original: string;
-  top: string;
-  /** For the worker's own program. */
-  worker: Pick<LaunchOptions, "env" | "sandbox">;
-  /** For a command that the harness runs for the worker. It is confined as a check is. */
-  commands: Pick<LaunchOptions, "env" | "sandbox">;
 }
 
 /** One exchange with a worker: the brief, or the failures to repair. */

@@ -1,4 +1,4 @@
-import type { Confinement } from "./confinement.ts";
+import type { Confinement } from "../workspace/copies/confinement.ts";
 import type { GateContext, Job } from "./job.ts";
 import type { Progress } from "./progress.ts";
 

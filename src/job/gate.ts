@@ -4,7 +4,7 @@ import { additionsFolder } from "../workspace/copies/additions.ts";
 import { restoreAdditions } from "../workspace/copies/turn.ts";
 import { adoptEdits } from "./baseline.ts";
 import { writeBrief } from "./brief.ts";
-import { confinementOf } from "./confinement.ts";
+import { confinementOf } from "../workspace/copies/confinement.ts";
 import { conflictVerdict } from "./conflict.ts";
 import { readContextFiles } from "./context-files.ts";
 import type { NoAnswer } from "./executor.ts";

@@ -4,7 +4,7 @@ import type { ResumeToken, WorkerEvent } from "../journal/events/worker-events.t
 import { Copy } from "../workspace/copies/copy.ts";
 import type { Entry } from "../workspace/store/listing.ts";
 import type { Snapshot, Workspace } from "../workspace/workspace.ts";
-import type { SandboxSettings } from "./confinement.ts";
+import type { SandboxSettings } from "../workspace/copies/confinement.ts";
 import type { Executor, NoAnswer, Turn } from "./executor.ts";
 import type { OutputType } from "./output-type.ts";
 import type { PastEvent } from "./progress.ts";

@@ -3,7 +3,7 @@ import type { LaunchOptions } from "../process/launch-options.ts";
 import { startProcess } from "../process/start.ts";
 import { excerpt, formatCommand, formatDuration } from "../text/format.ts";
 import { maskByLine } from "../verify/secrets/mask.ts";
-import { describeExit } from "./checks.ts";
+import { describeExit } from "../process/describe-exit.ts";
 
 const READY_WITHIN_MS = 2 * 60_000;
 

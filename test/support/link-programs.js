@@ -18,7 +18,9 @@ export default function linkPrograms(project) {
   };
   link("base", "node", process.execPath);
   for (const name of BASE_TOOLS) link("base", name);
-  for (const name of Object.keys(OPTIONAL_PROGRAMS)) link(name, name);
+  for (const [tag, { with: others = [] }] of Object.entries(OPTIONAL_PROGRAMS)) {
+    for (const name of [tag, ...others]) link(tag, name);
+  }
 
   project.provide("programs", { links, missing: missingPrograms() });
   return () => rmSync(links, { recursive: true, force: true });

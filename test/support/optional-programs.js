@@ -6,17 +6,20 @@ import { fileURLToPath } from "node:url";
 
 export const PEERS_FOLDER = fileURLToPath(new URL("../peers/node_modules", import.meta.url));
 
-/** `from` is an installer, and `package` is the program's name there. */
+/** `from` is an installer, and `package` is the program's name there. The tag also brings the programs in `with`. */
 export const OPTIONAL_PROGRAMS = {
   actionlint: { from: "conda-forge", package: "actionlint" },
   bwrap: { from: "apt", package: "bubblewrap" },
+  cargo: { from: "apt", package: "cargo", with: ["rustc", "rustdoc", "cc", "as", "ld"] },
   chromium: { from: "apt", package: "chromium" },
+  go: { from: "conda-forge", package: "go-nocgo" },
   jq: { from: "apt", package: "jq" },
   make: { from: "apt", package: "make" },
   openssl: { from: "apt", package: "openssl" },
   peers: { from: "npm", package: "test/peers" },
   "pre-commit": { from: "apt", package: "pre-commit" },
   ps: { from: "apt", package: "procps" },
+  pytest: { from: "apt", package: "python3-pytest", with: ["python3"] },
   rg: { from: "apt", package: "ripgrep" },
   shellcheck: { from: "conda-forge", package: "shellcheck" },
   socat: { from: "apt", package: "socat" },

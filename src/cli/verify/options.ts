@@ -4,7 +4,7 @@ import manifest from "../../../package.json" with { type: "json" };
 export interface Options {
   inputs: string[];
   workspace?: string;
-  format: "text" | "json" | "github";
+  format: "text" | "json" | "github" | "markdown";
   output?: string;
   last?: boolean;
   before?: string;
@@ -15,33 +15,55 @@ export interface Options {
   installHook?: boolean;
   stopHook?: boolean;
   requireBlock?: boolean;
+  /** The base, or true for HEAD. */
+  change?: string | true;
+  test?: string;
+  report?: string[];
+  prove?: boolean;
+  timeout?: string;
 }
 
 const EPILOGUE = `
 Examples:
+  harness-verify --change main              prove a branch, test by test
   harness-verify review.md                  check a document's blocks and citations
   claude -p "..." | harness-verify --last   check an agent's answer
   harness-verify --all --fix                mend every citation that has moved
 
-Exit status: 0 every claim holds; 1 one is false, or an input has none; 2 wrong usage or unreadable input.`;
+Exit status: 0 every claim holds; 1 one is false, or an input has none; 2 wrong usage or unreadable input.
+With --change: 0 holds; 1 fails; 3 needs a look; 2 wrong usage or no way to run the tests.`;
 
 /** Throws commander's error after it has printed the help, the version or what is wrong. */
 export function parseOptions(argv: string[]): Options {
   const checking = ["staged", "all", "fix", "rev", "before", "last", "input", "output", "json"];
   const command = new Command("harness-verify")
-    .description("Check that result blocks and Markdown citations quote their files truly.")
+    .description(
+      "Prove a change by its tests, or check that result blocks and citations quote their files truly.",
+    )
     .argument("[input...]", 'files, globs, or "-" for standard input (the default)')
     .option(
       "--workspace <dir>",
-      "where cited paths start (default: this folder; with --staged, --all or --rev, the repository's root)",
+      "where cited paths start (default: this folder; with --staged, --all, --rev or --change, the repository's root)",
     )
-    .addOption(new Option("--format <format>", "the form of the report").choices(["text", "json", "github"]))
+    .addOption(
+      new Option("--format <format>", "the form of the report").choices([
+        "text",
+        "json",
+        "github",
+        "markdown",
+      ]),
+    )
     .addOption(new Option("--json", "short for --format json").conflicts("format"))
     .option("--output <file>", "write the report to a file")
     .option("--input <file>", "the same as <file> --json")
     .option("--last", "check only the last block of each input")
     .option("--before <rev>", 'the commit at which facts with "at": "before" are read')
-    .addOption(new Option("--rev <rev>", "read cited files at this commit").conflicts("staged"))
+    .addOption(
+      new Option(
+        "--rev <rev>",
+        "read cited files at this commit; with --change, prove this commit",
+      ).conflicts("staged"),
+    )
     .option("--staged", "check what is about to be committed, and the citations it breaks")
     .option("--all", "check every tracked document")
     .option("--fix", "rewrite the citations that have a correction")
@@ -54,6 +76,23 @@ export function parseOptions(argv: string[]): Options {
       ]),
     )
     .option("--require-block", "with --stop-hook, also send back an answer that has no block")
+    .addOption(
+      new Option(
+        "--change [base]",
+        "run the tests to prove the change since HEAD, or since the branch left base",
+      ).conflicts(["staged", "all", "fix", "before", "last", "input", "installHook", "stopHook"]),
+    )
+    .option(
+      "--test <command>",
+      "with --change, the test command (default: from the configuration or the project)",
+    )
+    .option(
+      "--report <glob>",
+      "with --change, the JUnit XML or TAP files that the command writes",
+      (glob, earlier: string[] = []) => [...earlier, glob],
+    )
+    .option("--prove", "with --change, fail unless some test needs the change")
+    .option("--timeout <duration>", "with --change, the longest that one run of the tests may take")
     .version(manifest.version)
     .addHelpText("after", EPILOGUE)
     .exitOverride()
@@ -65,6 +104,13 @@ export function parseOptions(argv: string[]): Options {
   const inputs = input === undefined ? command.args : [input, ...command.args];
   if (flags.requireBlock && !flags.stopHook) command.error("error: --require-block goes with --stop-hook");
   if (flags.stopHook && inputs.length > 0) command.error("error: --stop-hook reads standard input only");
+  if (flags.change !== undefined) {
+    if (inputs.length > 0) command.error("error: --change takes one base, and no input");
+    return { ...flags, inputs, format: format ?? (json ? "json" : "text") };
+  }
+  const stray = (["test", "report", "prove", "timeout"] as const).find((name) => flags[name] !== undefined);
+  if (stray) command.error(`error: --${stray} goes with --change`);
+  if (format === "markdown") command.error("error: --format markdown goes with --change");
   const findsItsOwn = flags.staged ?? flags.all ?? flags.installHook;
   if (findsItsOwn && inputs.length > 0) {
     command.error(

@@ -20,7 +20,15 @@ export async function writeReport(report: Outcome, options: Options): Promise<vo
     output === undefined && format === "text" && process.stdout.isTTY && process.stdout.hasColors();
   const forPeople = (): string =>
     format === "github" ? githubReport(report, prefixOf(options)) : textReport(report, { colour });
-  const pieces = format === "json" ? jsonReport(report) : [forPeople()];
+  await deliver(format === "json" ? jsonReport(report) : [forPeople()], output, summaryOf(report));
+}
+
+/** Prints a report, or writes it to `output` and prints only its summary. */
+export async function deliver(
+  pieces: Iterable<string>,
+  output: string | undefined,
+  summary: string,
+): Promise<void> {
   if (output === undefined) return print(pieces);
   try {
     const file = openSync(output, "w");
@@ -29,7 +37,7 @@ export async function writeReport(report: Outcome, options: Options): Promise<vo
   } catch (error) {
     throw new UsageError(`Cannot write ${output}: ${reasonOf(error)}.`);
   }
-  console.error(summaryOf(report));
+  console.error(summary);
 }
 
 async function print(pieces: Iterable<string>): Promise<void> {

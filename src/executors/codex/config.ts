@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parse } from "smol-toml";
 import * as z from "zod";
-import type { TurnCopy } from "../../job/executor.ts";
+import type { TurnCopy } from "../../workspace/copies/confinement.ts";
 import { pathInside } from "../../workspace/store/disk.ts";
 import { codexHome } from "./account.ts";
 

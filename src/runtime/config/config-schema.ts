@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { executorsSchema } from "../../workflow/load/schema.ts";
+import { executorsSchema, testSettingsSchema } from "../../workflow/load/schema.ts";
 
 const text = z.string().min(1);
 const url = z.url({ protocol: /^https?$/, error: "must be an http:// or https:// URL" });
@@ -61,6 +61,9 @@ export const configSchema = z
     providers: z.record(z.string(), provider).describe("Model providers for the built-in agent."),
     executors: executorsSchema,
     inputs: z.record(z.string(), z.unknown()).describe("Defaults for workflow inputs of these names."),
+    tests: z
+      .union([text, testSettingsSchema.extend({ run: z.union([text, argv]).optional() })])
+      .describe("How a change is proved: defaults for --change, and for jobs that have `tests`."),
     fork: z
       .strictObject({
         copy: z.array(text).describe("Ignored files and folders that every copy gets, however large."),

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { TestTerms } from "../../journal/events/proof.ts";
 import { userConfigFolder } from "../../paths/config-home.ts";
 import { packageRoot } from "../../paths/package-root.ts";
 import { quote, suggest } from "../../text/nearest.ts";
@@ -24,6 +25,7 @@ export interface Config {
   providers: Section<"providers">;
   executors: Section<"executors">;
   inputs: Record<string, Json>;
+  tests: Partial<TestTerms>;
   fork: { copy: string[]; setup?: string | string[] | undefined };
   sandbox: { enabled: boolean; write: string[]; env: string[]; network: boolean };
   mcp: Section<"mcp">;
@@ -58,6 +60,7 @@ export function loadConfig(workspace: string): Config {
     providers: mergeEach(under.providers, over.providers),
     executors: mergeEach(under.executors, over.executors),
     inputs: { ...under.inputs, ...over.inputs } as Record<string, Json>,
+    tests: { ...testTermsOf(under.tests), ...testTermsOf(over.tests) },
     fork: { copy: [], ...under.fork, ...over.fork },
     sandbox: mergeSandbox(under.sandbox, over.sandbox),
     mcp: { ...under.mcp, ...over.mcp },
@@ -131,4 +134,16 @@ function mergeSandbox(under: ConfigFile["sandbox"], over: ConfigFile["sandbox"])
   const [lower = {}, upper = {}] = [under, over].filter((keys) => typeof keys === "object");
   const { write = [], env = [], network = true } = { ...lower, ...upper };
   return { enabled: (over ?? under) !== false, write, env, network };
+}
+
+function testTermsOf(tests: ConfigFile["tests"] = {}): Partial<TestTerms> {
+  if (typeof tests === "string") return { run: tests };
+  const { timeout, report, files, known, ...rest } = tests;
+  return {
+    ...rest,
+    ...(timeout !== undefined && { timeoutMs: timeout }),
+    ...(report !== undefined && { report: [report].flat() }),
+    ...(files !== undefined && { files: [files].flat() }),
+    ...(known !== undefined && { known: [known].flat() }),
+  };
 }

@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { keyVariables } from "../../agent/models/providers.ts";
 import { codexKeyVariables } from "../../executors/codex/config.ts";
-import type { SandboxSettings } from "../../job/confinement.ts";
+import type { SandboxSettings } from "../../workspace/copies/confinement.ts";
 import { stateFolder } from "../../paths/project.ts";
 import type { Config } from "./config.ts";
 

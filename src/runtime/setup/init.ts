@@ -2,7 +2,7 @@
 import { lstatSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { UsageError } from "../../text/usage-error.ts";
-import { testCommandOf } from "./test-command.ts";
+import { projectCommand } from "../../proof/project-commands.ts";
 
 const configuration = (
   test: string | undefined,
@@ -68,7 +68,7 @@ function create(root: string, stem: string, text: string): Initialised["files"][
 
 /** Overwrites nothing. */
 export async function initialise(root: string): Promise<Initialised> {
-  const test = await testCommandOf(root);
+  const test = await projectCommand("test", root);
   const files = [
     create(root, ".harness-kit/config", configuration(test)),
     create(root, ".harness-kit/workflows/starter", STARTER),

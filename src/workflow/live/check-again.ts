@@ -1,6 +1,6 @@
 // Runs the checks of accepted jobs again: on merged files, or after the user has edited those that they passed on.
 import { runChecks } from "../../job/checks.ts";
-import { confinementOf } from "../../job/confinement.ts";
+import { confinementOf } from "../../workspace/copies/confinement.ts";
 import { relocateCommands } from "../../job/relocate.ts";
 import { startServer } from "../../job/serve.ts";
 import { withDeadline } from "../../job/stop.ts";

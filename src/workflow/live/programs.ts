@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import * as z from "zod";
-import { describeExit } from "../../job/checks.ts";
+import { describeExit } from "../../process/describe-exit.ts";
 import { failed, outcome, type Outcome } from "../../journal/events/outcome.ts";
 import type { LaunchOptions } from "../../process/launch-options.ts";
 import { type Exit, runProcess } from "../../process/run.ts";

@@ -1,5 +1,5 @@
 import type { JobRunner } from "../../job/away/trip.ts";
-import type { SandboxSettings } from "../../job/confinement.ts";
+import type { SandboxSettings } from "../../workspace/copies/confinement.ts";
 import type { Site } from "../../job/files.ts";
 import type { Allowance, Executors } from "../../job/job.ts";
 import type { KeyedEvent } from "../../journal/events/events.ts";

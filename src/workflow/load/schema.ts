@@ -43,6 +43,20 @@ const check = z.strictObject({
   when: condition.optional().describe("A CEL condition. The check is left out unless it holds."),
 });
 
+export const testSettingsSchema = z
+  .strictObject({
+    run: command.describe("The test command: a shell string, or a list that runs with no shell."),
+    prove: z.boolean().describe("Some test must fail without the change to the code."),
+    report: oneOrMore(text).describe("Globs of the JUnit XML or TAP files that the command writes."),
+    files: oneOrMore(text).describe(
+      "Globs of the tests and what configures them, in place of the usual ones.",
+    ),
+    known: oneOrMore(text).describe("Names or globs of tests that may fail."),
+    onLook: z.enum(["ask", "accept", "reject"]).describe("What to do with work whose proof needs a look."),
+    timeout: duration.describe("The longest that one run of the command may take."),
+  })
+  .partial();
+
 /** The keys that `defaults` can give to every job. */
 export const jobSettingsSchema = z
   .strictObject({

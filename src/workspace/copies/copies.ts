@@ -20,12 +20,15 @@ export interface Wanted extends Filling {
 
 export class Copies {
   readonly #owner: CopyOwner;
+  readonly #place: { folder: string; prefix: string };
   readonly #slots = new Set<Slot>();
   readonly #idle = new Set<Copy>();
   readonly #shared = new Map<Snapshot, { copy: Promise<Copy>; users: number }>();
 
-  constructor(owner: CopyOwner) {
+  /** A proof's copies hold other files than a job's, so they are kept apart, in `proofsIn`. */
+  constructor(owner: CopyOwner, proofsIn?: string) {
     this.#owner = owner;
+    this.#place = { folder: proofsIn ?? owner.home.place.copiesFolder, prefix: proofsIn ? "proof-" : "" };
   }
 
   /** Lends a copy at `at`. Throws a `CopyError` if there can be none. */
@@ -85,7 +88,7 @@ export class Copies {
       try {
         // A turn that an error cut short left work that only the copy has.
         if (Object.keys(slot.holder?.turns ?? {}).length > 0) continue;
-        if (Number(basename(slot.folder)) > KEPT_WARM) await slot.clear();
+        if (Number(basename(slot.folder).slice(this.#place.prefix.length)) > KEPT_WARM) await slot.clear();
         else slot.vacate();
       } finally {
         slot.release();
@@ -118,10 +121,9 @@ export class Copies {
   }
 
   #claimFirst(): Slot {
-    for (let number = 1; ; number++) {
-      const slot = this.#claim(String(number));
-      if (slot) return slot;
-    }
+    const slot = Slot.claimFirst(this.#place.folder, this.#place.prefix);
+    this.#slots.add(slot);
+    return slot;
   }
 
   #claim(name: string): Slot | undefined {

@@ -12,6 +12,7 @@ import { catchUpTimes } from "./file-times.ts";
 import { GitFolders } from "./git-folder.ts";
 import { entriesOutside, projectFolder } from "./ignored-entries.ts";
 import { IgnoredFiles } from "./ignored-files.ts";
+import { isCargoBuild } from "./cargo-build.ts";
 import { isStaleBytecode } from "./ignored-kinds.ts";
 import { type Mirror, statsOf } from "./mirror.ts";
 import { type Relocate, relocatedVariables, relocator } from "./relocation.ts";
@@ -34,6 +35,8 @@ export interface Filling {
   /** The folder that it is a copy of: the user's, or another copy. */
   origin: Workspace;
   at: Snapshot;
+  /** The only ignored paths that it gets, besides those of `fork.copy`. Without this it gets all of the origin's. */
+  lent?: readonly string[] | undefined;
   signal: AbortSignal;
   onProgress?: ((done: number, total: number) => void) | undefined;
 }
@@ -128,9 +131,9 @@ export class Copy {
     await this.#fill(filling, gitFolders);
   }
 
-  async #fill({ origin, at, signal, onProgress }: Filling, gitFolders: GitFolders): Promise<void> {
+  async #fill({ origin, at, lent, signal, onProgress }: Filling, gitFolders: GitFolders): Promise<void> {
     const { workspace, owner } = this;
-    const { mirror, named } = (this.#source = await this.#sourceOf(origin, gitFolders));
+    const { mirror, named } = (this.#source = await this.#sourceOf(origin, gitFolders, lent));
     workspace.watched.unwatched = [...origin.watched.unwatched, ...(this.#setUp?.unwatched ?? [])];
     if (workspace.watched.pinned.length > 0) workspace.watched.pinned = [];
     workspace.firstWatch = owner.home.firstWatch;
@@ -146,7 +149,7 @@ export class Copy {
     const { prefix } = workspace.place;
     const isInSnapshot = (path: string): boolean =>
       path.startsWith(prefix) && workspace.store.trees.find(at, path.slice(prefix.length)) !== undefined;
-    const atOrigin = entriesOutside(origin, origin.lastScanned ?? (await origin.snapshot()));
+    const atOrigin = lent ?? entriesOutside(origin, origin.lastScanned ?? (await origin.snapshot()));
     const alsoNamed = named.filter((path) => !atOrigin.some((outer) => isAtOrBelow(path, outer)));
     const changed = await this.ignored.refresh(mirror, {
       wanted: [...atOrigin, ...alsoNamed].filter((path) => !isInSnapshot(path)),
@@ -213,26 +216,29 @@ export class Copy {
     return this.setUpEntries.find((entry) => isAtOrBelow(path, entry));
   }
 
-  async #sourceOf(origin: Workspace, gitFolders: GitFolders): Promise<Source> {
+  async #sourceOf(origin: Workspace, gitFolders: GitFolders, lent: Filling["lent"]): Promise<Source> {
     const { home, copy } = this.owner;
     const state = resolve(home.store.folder, "../..");
     const stateInside = pathInside(origin.place.top, state);
+    const named = await namedForCopying(origin.place, copy);
+    const withholds = lent && allBut([...lent, ...named]);
     const mirror: Mirror = {
       from: origin.place.top,
       to: this.workspace.place.top,
       relocate: relocator([this.#projectIn(home), this.#projectIn(origin)], this.#projectIn(this.workspace), [
         state,
       ]),
+      withholds,
       skips: (path) =>
         path === stateInside ||
         isDraft(path) ||
-        isStaleBytecode(path) ||
+        (withholds?.(path) ? isCargoBuild(this.workspace.place.top, path) : isStaleBytecode(path)) ||
         gitFolders.has(path) ||
         this.setUpEntryOf(path) !== undefined,
     };
     return {
       mirror,
-      named: await namedForCopying(origin.place, copy),
+      named,
       committed: await committedFiles(origin),
       at: Date.now(),
     };
@@ -243,4 +249,10 @@ export class Copy {
     const home = this.owner.home.place;
     return resolve(place.top, relative(home.top, projectFolder(home)));
   }
+}
+
+/** Matches every path but these, what is in them, and the folders that lead to them. */
+function allBut(paths: readonly string[]): (path: string) => boolean {
+  const [given, above] = [new Set(paths), new Set(paths.flatMap(foldersAbove))];
+  return (path) => !above.has(path) && ![...foldersAbove(path), path].some((outer) => given.has(outer));
 }

@@ -30,6 +30,8 @@ export interface Mirror {
   relocate: Relocate;
   /** Paths that are neither copied nor removed. */
   skips?: (path: string) => boolean;
+  /** Paths that are removed from the copy, whatever the original has there. */
+  withholds?: ((path: string) => boolean) | undefined;
 }
 
 export interface Mismatch {
@@ -85,11 +87,12 @@ function unlessOutOfReach<T>(action: () => T): T | undefined {
 }
 
 /** What differs at and below `top`, each folder before what is in it. */
-export function mismatchesIn({ from, to, skips }: Mirror, top: string, since = NEVER): Mismatch[] {
+export function mismatchesIn({ from, to, skips, withholds }: Mirror, top: string, since = NEVER): Mismatch[] {
   const found: Mismatch[] = [];
   function visit(path: string, mayExist: boolean): void {
     if (skips?.(path)) return;
-    const [original, copied] = [originalAt(from, path), mayExist ? statsOf(to, path) : undefined];
+    const original = withholds?.(path) ? undefined : originalAt(from, path);
+    const copied = mayExist ? statsOf(to, path) : undefined;
     // A `.git` file would lead git from the copy into the user's own repository.
     if (original?.isFile() && basename(path) === ".git") return;
     const areFolders = Boolean(original?.isDirectory() && copied?.isDirectory());

@@ -43,6 +43,14 @@ export class Slot {
     return "release" in lock ? new Slot(join(parent, name), () => lock.release()) : undefined;
   }
 
+  /** The first that is free of those named `prefix` and a number. */
+  static claimFirst(parent: string, prefix = ""): Slot {
+    for (let number = 1; ; number++) {
+      const slot = Slot.claim(parent, `${prefix}${number}`);
+      if (slot) return slot;
+    }
+  }
+
   get holder(): Holder | undefined {
     return tryParse(readIfPresent(join(this.folder, "holder.json"))?.toString() ?? "") as Holder | undefined;
   }
@@ -105,7 +113,8 @@ export class Slot {
   }
 }
 
-const slotNames = (parent: string): string[] => namesBelow(parent, ".").filter((name) => /^\d+$/.test(name));
+const slotNames = (parent: string): string[] =>
+  namesBelow(parent, ".").filter((name) => /^(proof-)?\d+$/.test(name));
 
 const rescuedFile = (runFolder: string, key: string): string => join(runFolder, "rescued", shortHash(key));
 

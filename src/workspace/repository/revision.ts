@@ -1,5 +1,5 @@
 import { asLine } from "../../process/git.ts";
-import { parseEntries, SUBMODULE_MODE } from "../scan/user-repository.ts";
+import { parseEntries, SUBMODULE_MODE, UserRepository } from "../scan/user-repository.ts";
 import { EMPTY_TREE } from "../store/trees.ts";
 import type { Snapshot, Workspace } from "../workspace.ts";
 
@@ -9,9 +9,14 @@ export async function snapshotOfRevision(
   revision: string,
 ): Promise<Snapshot | undefined> {
   if (!repository) return undefined;
-  const question = ["rev-parse", "--quiet", "--verify", "--end-of-options", `${revision}^{commit}`];
-  const commit = asLine(await repository.git(question, { accept: [1, 128] }));
-  if (!/^[0-9a-f]+$/.test(commit)) return undefined;
+  const commit = await commitOf(repository, revision);
+  if (commit === undefined) return undefined;
   const entries = [...parseEntries(await repository.git(["ls-tree", "-rz", commit]))];
   return store.trees.edit(EMPTY_TREE, new Map(entries.filter(([, { mode }]) => mode !== SUBMODULE_MODE)));
+}
+
+export async function commitOf({ git }: UserRepository, revision: string): Promise<string | undefined> {
+  const question = ["rev-parse", "--quiet", "--verify", "--end-of-options", `${revision}^{commit}`];
+  const commit = asLine(await git(question, { accept: [1, 128] }));
+  return /^[0-9a-f]+$/.test(commit) ? commit : undefined;
 }

@@ -2,14 +2,13 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, isAbsolute, join } from "node:path";
-import type { LaunchOptions } from "../process/launch-options.ts";
-import { refusedWrite, type SandboxPolicy, whyNoSandbox } from "../process/sandbox.ts";
-import { oneLine } from "../text/text.ts";
-import { Copy } from "../workspace/copies/copy.ts";
-import { projectFolder } from "../workspace/copies/ignored-entries.ts";
-import { pathInside } from "../workspace/store/disk.ts";
-import { Workspace } from "../workspace/workspace.ts";
-import type { TurnCopy } from "./executor.ts";
+import type { LaunchOptions } from "../../process/launch-options.ts";
+import { refusedWrite, type SandboxPolicy, whyNoSandbox } from "../../process/sandbox.ts";
+import { oneLine } from "../../text/text.ts";
+import { Copy } from "./copy.ts";
+import { projectFolder } from "./ignored-entries.ts";
+import { pathInside } from "../store/disk.ts";
+import { Workspace } from "../workspace.ts";
 
 /** The configuration's `sandbox`, and what follows from the rest of it. */
 export interface SandboxSettings {
@@ -21,6 +20,17 @@ export interface SandboxSettings {
   withheld: readonly string[];
   /** The harness's state, and the run's own folder in it. */
   folders: { state: string; run: string };
+}
+
+/** How to start programs in a copy. A sandbox is absent where the system has none. */
+export interface TurnCopy {
+  /** The top of the user's own repository, and its place in the copy. */
+  original: string;
+  top: string;
+  /** For the worker's own program. */
+  worker: Pick<LaunchOptions, "env" | "sandbox">;
+  /** For a command that the harness runs for the worker. It is confined as a check is. */
+  commands: Pick<LaunchOptions, "env" | "sandbox">;
 }
 
 export interface Confinement {

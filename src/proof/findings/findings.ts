@@ -1,0 +1,56 @@
+// All the findings of a comparison.
+import type { Finding } from "../../journal/events/proof.ts";
+import { formatList } from "../../text/format.ts";
+import { needsNoTest } from "../sides/test-files.ts";
+import type { Comparison } from "./comparison.ts";
+import { failingTests, flakyTests, nothingRan, otherFailures } from "./failing.ts";
+import { finding } from "./finding.ts";
+import { excuseKnown } from "./known.ts";
+import { lostTests, rewrittenFiles, rewrittenTests, uncheckedTests } from "./old-tests.ts";
+
+export interface Demands {
+  prove?: boolean | undefined;
+  known?: readonly string[] | undefined;
+  /** The change is a reproduction, so a test that fails is no finding. */
+  expectsFailure?: boolean | undefined;
+}
+
+export function findingsOf(comparison: Comparison, fixed: readonly string[], demands: Demands): Finding[] {
+  const failures = [...failingTests(comparison), ...otherFailures(comparison)];
+  const isBroken = failures.some(({ code }) => code === "BROKEN");
+  const empty = isBroken ? [] : nothingRan(comparison);
+  const lost = lostTests(comparison, isBroken);
+  const ofOldTests = [
+    ...lost,
+    ...rewrittenTests(comparison),
+    ...rewrittenFiles(comparison, lost),
+    ...uncheckedTests(comparison),
+  ];
+  if (demands.expectsFailure) {
+    return [...otherFailures(comparison).filter(({ code }) => code === "BROKEN"), ...empty, ...ofOldTests];
+  }
+  const unproved =
+    fixed.length === 0 && !isBroken && empty.length === 0 ? unprovedCode(comparison, demands) : [];
+  return excuseKnown(
+    [...failures, ...empty, ...ofOldTests, ...flakyTests(comparison), ...unproved],
+    demands.known,
+  );
+}
+
+function unprovedCode({ sides }: Comparison, { prove }: Demands): Finding[] {
+  const code = sides.codeSide.map(({ path }) => path).filter((path) => !needsNoTest(path));
+  if (code.length === 0) return [];
+  const found = finding("UNPROVED", `No test fails without the change to ${formatList(code, 3)}.`, {
+    file: code[0],
+  });
+  return [prove ? { ...found, level: "error" } : found];
+}
+
+/** Where the old files cannot be tested in a copy, only what did pass there can speak against the change. */
+export function despite(hindrance: string, { before }: Comparison, findings: readonly Finding[]): Finding[] {
+  const message = `The tests fail in a copy of the project even without the change. ${hindrance}`;
+  const stands = ({ code, test = "" }: Finding): boolean =>
+    ["SILENCED", "REWRITTEN", "DROPPED", "BROKEN"].includes(code) &&
+    before.tests.get(test)?.status === "passed";
+  return [finding("UNCHECKED", message, {}, before.output), ...findings.filter(stands)];
+}

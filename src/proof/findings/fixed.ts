@@ -1,0 +1,36 @@
+import type { Proof } from "../../journal/events/proof.ts";
+import { obstacleTo, type Test, testsThat } from "../runs/test-run.ts";
+import { type Comparison, isEdited } from "./comparison.ts";
+
+/** The tests that pass with the change to the code, and not without it. */
+export function fixedTests(comparison: Comparison): string[] {
+  const { before, after, newTests, lineage, sides } = comparison;
+  if (sides.newTests === sides.after) return [];
+  const unchanged = new Set(
+    lineage.flatMap(({ old, now }) =>
+      now && before.tests.get(old.id)?.status === "passed" && !isEdited(comparison, old, now) ? now.id : [],
+    ),
+  );
+  function needsChange({ id }: Test): boolean {
+    const status = newTests.tests.get(id)?.status;
+    if (status === "failed" || status === "expected to fail") return true;
+    // Where a whole file cannot load, its other tests say nothing about the change.
+    const wasKeptFromRunning = obstacleTo(newTests, id) !== undefined || (newTests.failsOutside && !status);
+    return status !== "passed" && wasKeptFromRunning && (!unchanged.has(id) || !after.perTest);
+  }
+  return testsThat("passed", after)
+    .filter(needsChange)
+    .map(({ id }) => id);
+}
+
+/** One entry for each place, since the cases of a table share theirs. */
+export function editedTests(comparison: Comparison): Proof["edited"] {
+  const edited = new Map<string, Proof["edited"][number]>();
+  for (const { old, now } of comparison.lineage) {
+    const line = now && comparison.newBodies.get(now.id)?.line;
+    if (!now || !line || !isEdited(comparison, old, now)) continue;
+    const place = `${now.file}:${line}`;
+    if (!edited.has(place)) edited.set(place, { test: now.id, file: now.file, line });
+  }
+  return [...edited.values()];
+}

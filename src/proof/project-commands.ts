@@ -1,0 +1,26 @@
+import { join } from "node:path";
+import { importFile } from "../paths/import-file.ts";
+import { packageRoot } from "../paths/package-root.ts";
+import { type Snapshot, Workspace } from "../workspace/workspace.ts";
+import { withTopFiles } from "./top-files.ts";
+
+/** How a project is tested or built. The rules are the shipped workflows', whose copies must work by themselves. */
+export async function projectCommand(name: "test" | "build", root: string): Promise<string | undefined> {
+  const rules = join(packageRoot(), "workflows/shared/commands.mjs");
+  const { commandOf } = (await importFile(rules)) as {
+    commandOf: (name: string, root: string) => string | undefined;
+  };
+  try {
+    return commandOf(name, root);
+  } catch {
+    // A broken package.json tells nothing.
+    return undefined;
+  }
+}
+
+/** The same, going by a snapshot. */
+export const commandIn = (
+  name: "test" | "build",
+  workspace: Workspace,
+  tree: Snapshot,
+): Promise<string | undefined> => withTopFiles(workspace, tree, (folder) => projectCommand(name, folder));

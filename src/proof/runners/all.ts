@@ -1,0 +1,5 @@
+import { resultLines } from "./result-lines.ts";
+import type { Runner } from "./runner.ts";
+
+/** Every one is made ready for every run, since a command may start any of them, or several. */
+export const RUNNERS: readonly Runner[] = [resultLines];

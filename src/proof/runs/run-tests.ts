@@ -1,0 +1,83 @@
+// Runs a command with every runner's hooks in place, and reads what they reported.
+import { mkdtempSync, realpathSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import type { TestTerms } from "../../journal/events/proof.ts";
+import { describeExit } from "../../process/describe-exit.ts";
+import type { LaunchOptions } from "../../process/launch-options.ts";
+import { type Exit, runProcess } from "../../process/run.ts";
+import { excerpt, formatCommand } from "../../text/format.ts";
+import { removeTree } from "../../workspace/copies/remove-tree.ts";
+import { FILE_CLOCK_LAG_MS } from "../../workspace/copies/touched.ts";
+import { RUNNERS } from "../runners/all.ts";
+import { hookPath } from "../runners/hooks-folder.ts";
+import { type RunSite, UnreadableReport } from "../runners/runner.ts";
+import { Results } from "./collector.ts";
+import { type TestRun, testsThat } from "./test-run.ts";
+
+const KEPT_OUTPUT = 6000;
+
+export type TestCommand = Pick<TestTerms, "run" | "env" | "report" | "timeoutMs">;
+
+/** With `only`, a runner that can choose files runs just those. */
+export async function runTests(
+  command: TestCommand,
+  launch: LaunchOptions,
+  only?: readonly string[],
+): Promise<{ exit: Exit; run: TestRun }> {
+  const root = launch.cwd;
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "hk-proof-")));
+  try {
+    if (only) writeFileSync(join(folder, "only.json"), JSON.stringify(only.map((file) => join(root, file))));
+    const env = { ...launch.env, ...command.env };
+    const site: RunSite = {
+      root,
+      folder,
+      env: { ...process.env, ...env },
+      startedAt: Date.now() - FILE_CLOCK_LAG_MS,
+      report: command.report ?? [],
+    };
+    // The programs there stand in for node, python and others, and work whatever variables the command sets.
+    Object.assign(env, { HK_PROOF: folder, PATH: [hookPath("bin"), site.env.PATH].join(delimiter) });
+    for (const runner of RUNNERS) Object.assign(env, runner.variables?.(site));
+
+    const exit = await runProcess({ ...launch, command: command.run, env, timeoutMs: command.timeoutMs });
+    return { exit, run: await readRun(command, site, exit) };
+  } finally {
+    await removeTree(folder);
+  }
+}
+
+async function readRun(command: TestCommand, site: RunSite, exit: Exit): Promise<TestRun> {
+  const elapsedMs = Date.now() - site.startedAt;
+  const results = new Results(site.root);
+  let unreadable: string | undefined;
+  for (const runner of RUNNERS) {
+    await runner.read?.(site, results).catch((error: unknown) => {
+      if (!(error instanceof UnreadableReport)) throw error;
+      unreadable ??= results.words(error.message);
+    });
+  }
+  // That a runner was cut short is no news, when it is we who stopped it.
+  if (exit.timedOut) results.obstacles.delete("");
+
+  const { tests, obstacles, runners, dependsOn } = results;
+  const run: TestRun = {
+    tests,
+    obstacles,
+    perTest: runners.size > 0,
+    exitCode: exit.code,
+    ending: describeExit(exit, command.timeoutMs),
+    timedOut: exit.timedOut,
+    failsOutside: exit.code !== 0,
+    output: excerpt(results.words(exit.output).trim(), KEPT_OUTPUT),
+    unreadable,
+    dependsOn: [...dependsOn],
+    elapsedMs,
+  };
+  if (!run.perTest && exit.code === 0 && !unreadable) {
+    results.test({ file: "", path: [formatCommand(command.run)], status: "passed" });
+  }
+  if (!exit.timedOut && (obstacles.size > 0 || testsThat("failed", run).length > 0)) run.failsOutside = false;
+  return run;
+}

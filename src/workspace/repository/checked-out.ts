@@ -1,0 +1,53 @@
+import { lstatSync, rmSync } from "node:fs";
+import { SUBMODULE_MODE, UserRepository } from "../scan/user-repository.ts";
+import { locate, readStorable } from "../store/disk.ts";
+import { joinRecords, splitRecords } from "../store/path-bytes.ts";
+import type { Edits } from "../store/trees.ts";
+import { type Snapshot, Workspace } from "../workspace.ts";
+
+const NO_MODE = "000000";
+
+/**
+ * The files as they would be on the disk with `commit` checked out: with this checkout's line endings and filters,
+ * and with submodules as they are now. `now` is the snapshot of the disk.
+ */
+export async function asCheckedOut(
+  { store }: Workspace,
+  { git, prefix, top }: UserRepository,
+  commit: string,
+  now: Snapshot,
+): Promise<Snapshot> {
+  const [untracked, differences] = await Promise.all([
+    git(["ls-files", "-z", "--others", "--exclude-standard"]).then(splitRecords),
+    git(["diff-index", "-z", "--no-renames", "--relative", "--ignore-submodules", commit]).then(splitRecords),
+  ]);
+  const edits: Edits = new Map(untracked.map((path) => [path, undefined]));
+  const wanted = new Map<string, string>();
+  for (let at = 0; at < differences.length; at += 2) {
+    const [[mode = "", , id = ""], path = ""] = [
+      differences[at]?.slice(1).split(" ") ?? [],
+      differences[at + 1],
+    ];
+    if (mode === NO_MODE) edits.set(path, undefined);
+    else if (mode !== SUBMODULE_MODE) wanted.set(path, `${mode} ${id}\t${prefix}${path}`);
+  }
+  if (wanted.size === 0) return store.trees.edit(now, edits);
+
+  const [index, folder] = [store.scratch(), store.scratch()];
+  // A partial clone fetches the old versions now, as it would for any checkout.
+  const apart = { cwd: top, env: { GIT_INDEX_FILE: index, GIT_NO_LAZY_FETCH: undefined } };
+  const settings = ["-c", "core.splitIndex=false", "-c", "core.hooksPath=/dev/null"];
+  try {
+    const input = joinRecords([...wanted.values()]);
+    await git([...settings, "update-index", "-z", "--index-info"], { ...apart, input });
+    await git([...settings, "checkout-index", "--all", `--prefix=${folder}/`], apart);
+    for (const path of wanted.keys()) {
+      const file = locate(folder, prefix + path);
+      const stored = readStorable(file, lstatSync(file));
+      edits.set(path, stored && { mode: stored.mode, id: store.objects.write("blob", stored.content) });
+    }
+  } finally {
+    for (const path of [index, folder]) rmSync(path, { recursive: true, force: true });
+  }
+  return store.trees.edit(now, edits);
+}
