@@ -1,5 +1,6 @@
+import { node } from "./node.ts";
 import { resultLines } from "./result-lines.ts";
 import type { Runner } from "./runner.ts";
 
 /** Every one is made ready for every run, since a command may start any of them, or several. */
-export const RUNNERS: readonly Runner[] = [resultLines];
+export const RUNNERS: readonly Runner[] = [resultLines, node];

@@ -16,9 +16,9 @@ import {
   UnreadableReport,
 } from "./runner.ts";
 
-/** Each file begins with `start`, and ends with `end` unless its runner died. */
+/** Each file begins with `start`, and ends with `end` unless its runner died. `file` is the one file that it runs. */
 export type ResultLine =
-  | { start: string; dependsOn?: string[] }
+  | { start: string; dependsOn?: string[]; file?: string }
   | { test: TestResult }
   | { failure: SetUpFailure }
   | { end: true };
@@ -31,7 +31,7 @@ export const resultLines: Runner = {
 };
 
 async function readFile(file: string, into: Collector): Promise<void> {
-  let [runner, hasEnded] = ["The runner", false];
+  let [runner, testFile, hasEnded] = ["The runner", "", false];
   if (statSync(file).size > LARGEST_REPORT) {
     throw new UnreadableReport(`The runner's results are over the limit of ${LARGEST_REPORT / 2 ** 20} MiB.`);
   }
@@ -41,10 +41,13 @@ async function readFile(file: string, into: Collector): Promise<void> {
     const line = parsed as ResultLine;
     if ("test" in line) into.test(line.test);
     else if ("failure" in line) into.failure(line.failure);
-    else if ("start" in line) into.started((runner = line.start), line.dependsOn);
-    else hasEnded = true;
+    else if ("start" in line) {
+      [runner, testFile] = [line.start, line.file ?? ""];
+      into.started(runner, line.dependsOn);
+    } else hasEnded = true;
   });
   // A last line with no end was cut short, and is left out.
   for await (const text of createReadStream(file, "utf8")) lines.write(text as string);
-  if (!hasEnded) into.failure({ file: "", message: `${runner} ended before it had reported every test.` });
+  if (!hasEnded)
+    into.failure({ file: testFile, message: `${runner} ended before it had reported every test.` });
 }

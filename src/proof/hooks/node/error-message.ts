@@ -1,0 +1,50 @@
+// What was thrown, as a message whose first line says the most.
+import { inspect } from "node:util";
+
+interface Thrown {
+  name?: unknown;
+  message?: unknown;
+  stack?: unknown;
+  operator?: unknown;
+  generatedMessage?: unknown;
+  actual?: unknown;
+  expected?: unknown;
+}
+
+const LONGEST_VALUE = 80;
+const MOST_FRAMES = 4;
+const FOREIGN_FRAME = /node_modules|node:|<anonymous>\)$|node-preload\.cjs/;
+
+export function errorMessage(error: unknown): string {
+  if (typeof error === "string") return error;
+  const thrown = (error ?? {}) as Thrown;
+  const { name, message, stack } = thrown;
+  if (typeof message !== "string") return inspect(error);
+
+  const isPlain = typeof name !== "string" || name === "Error" || name === "AssertionError";
+  const lines = typeof stack === "string" ? stack.split("\n") : [];
+  const frames = lines.filter((line) => /^\s+at /.test(line) && !FOREIGN_FRAME.test(line));
+  // The place of a syntax error stands above its message.
+  const place = name === "SyntaxError" ? lines.slice(0, 1).filter((line) => /:\d+$/.test(line)) : [];
+  return [
+    ...comparison(thrown),
+    isPlain ? message.trim() : `${name}: ${message.trim()}`,
+    ...place,
+    ...frames.slice(0, MOST_FRAMES),
+  ].join("\n");
+}
+
+/** The messages of `node:assert` begin with a line that holds neither value. */
+function comparison({ operator, generatedMessage, actual, expected }: Thrown): string[] {
+  const isEquality = typeof operator === "string" && /^(==|(strict|deep|deepStrict)Equal)$/.test(operator);
+  if (!generatedMessage || !isEquality || (operator === "==" && expected === true)) return [];
+  return [expectedAndGot(expected, actual)];
+}
+
+export const expectedAndGot = (expected: unknown, actual: unknown): string =>
+  `expected ${short(expected)}, got ${short(actual)}`;
+
+function short(value: unknown): string {
+  const text = inspect(value, { breakLength: Infinity, compact: true }).replace(/\s*\n\s*/g, " ");
+  return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
+}
