@@ -3,6 +3,7 @@ import { expect, it } from "vitest";
 import * as z from "zod";
 import { blobSchema } from "../src/journal/file/blobs.ts";
 import { lineSchemas } from "../src/journal/events/events.ts";
+import { proofSchema } from "../src/journal/events/proof.ts";
 import { receiptSchema } from "../src/journal/folds/receipt.ts";
 import { statsSchema } from "../src/journal/folds/stats.ts";
 import { runSummarySchema } from "../src/journal/folds/summary.ts";
@@ -33,6 +34,7 @@ it.each(
     config: configSchema,
     block: blockSchema,
     "verify-report": reportSchema,
+    proof: proofSchema,
     "run-summary": runSummarySchema,
     receipt: receiptSchema,
     stats: statsSchema,

@@ -14,7 +14,7 @@ export async function adoptEdits(
 ): Promise<void> {
   const edited = async (target: Snapshot): Promise<Snapshot> =>
     (await applyChange(workspace, { from: progress.tree, to: tree }, target, "change")).tree;
-  const { checks, serve } = copy ? relocateCommands(job, copy.toHome) : job;
+  const { checks, tests, serve } = copy ? relocateCommands(job, copy.toHome) : job;
   record({
     type: "job.started",
     before: by === "user" ? await edited(progress.before) : progress.before,
@@ -24,6 +24,7 @@ export async function adoptEdits(
     scope: job.scope,
     // They may be run again, in another copy.
     checks,
+    tests,
     serve,
     confined: job.chat ? undefined : confinement.confined,
   });

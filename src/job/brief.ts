@@ -1,7 +1,11 @@
 // What a worker is told. It is kept short, and says all that the gate will hold the worker to.
-import { formatCommand } from "../text/format.ts";
+import type { JobEvent } from "../journal/events/job-events.ts";
+import { formatCommand, formatList } from "../text/format.ts";
 import type { Job } from "./job.ts";
 import { describeType } from "./output-type.ts";
+import { namesTests, provingCommands } from "./proving/terms.ts";
+
+type Baseline = Extract<JobEvent, { type: "proof.baseline" }>;
 
 /** It comes first because claude would take a prompt that begins with `/name` as a command of its own. */
 const OPENING = "You are working under harness-kit, which checks your answer against the files on disk.";
@@ -13,7 +17,7 @@ const bullets = (lines: readonly (string | false | undefined)[]): string =>
 
 const section = (title: string, body: string): string => body && `# ${title}\n\n${body}`;
 
-function scope({ scope: { write, bounds }, allow, network, serve }: Job): string {
+function scope({ scope: { write, bounds }, allow, network, serve, checks, tests }: Job): string {
   const narrowing = bounds.filter((globs) => globs.join() !== "**");
   const limits = [write, ...narrowing].map((globs) => {
     const excluded = globs.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1));
@@ -28,6 +32,9 @@ function scope({ scope: { write, bounds }, allow, network, serve }: Job): string
       (allow.includes("*")
         ? "You may run any command."
         : `You may run commands that begin with ${codeList(allow)}.`),
+    !allow.includes("*") &&
+      (allow.length > 0 || checks.length > 0 || tests !== undefined) &&
+      `Apart from ${allow.length > 0 ? "those, " : ""}the commands below, and those that only read, any command may be denied. A denied one stays denied.`,
     network && "Your commands may use the network.",
     serve && `The application is already running at ${serve.url}.`,
   ]);
@@ -44,6 +51,23 @@ function checks(job: Job): string {
   ];
   if (list.length === 0) return "";
   return `The harness runs these itself when you have answered. You may run them first.\n\n${bullets(list)}`;
+}
+
+function proof(job: Job, baselines: readonly Baseline[]): string {
+  const commands = provingCommands({ job }, namesTests).map(({ terms }) => formatCommand(terms.run));
+  if (commands.length === 0) return "";
+  const rules = bullets([
+    job.tests && "No test may break, and a run with no test does not count.",
+    job.tests?.prove && "Some test must fail without your change to the code, and pass with it.",
+    'Do not skip, delete, weaken or leave out a test to get a pass. If the task needs a test to change, add `"testChanges": [{ "test": "its name or file", "why": "the reason" }]` to your block, for a person to read.',
+    ...baselines.map(({ command, ok, failing }) => {
+      if (ok) return false;
+      return failing.length > 0
+        ? `These fail already: ${formatList(failing, 20)}.`
+        : `${code(command)} fails already.`;
+    }),
+  ]);
+  return `The harness will prove your change with ${codeList(commands)}. It compares each test before and after, and runs the old tests on your code. You may run that, or any part of the suite.\n\n${rules}`;
 }
 
 function exampleBlock({ output }: Job): string {
@@ -82,7 +106,7 @@ function result(job: Job): string {
 }
 
 /** `contextFiles` is the text of the job's context files, from `readContextFiles`. */
-export function writeBrief(job: Job, contextFiles: string): string {
+export function writeBrief(job: Job, contextFiles: string, baselines: readonly Baseline[] = []): string {
   const bare = job.chat && job.verify === "off";
   return [
     bare ? "" : OPENING,
@@ -92,6 +116,7 @@ export function writeBrief(job: Job, contextFiles: string): string {
     section("Files", contextFiles),
     section("Scope", bare ? "" : scope(job)),
     section("Checks", checks(job)),
+    section("Tests", proof(job, baselines)),
     section("Result", result(job)),
   ]
     .filter(Boolean)

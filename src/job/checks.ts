@@ -2,6 +2,8 @@ import type { Fault, JobCheck, JobEvent } from "../journal/events/job-events.ts"
 import { describeExit } from "../process/describe-exit.ts";
 import type { LaunchOptions } from "../process/launch-options.ts";
 import { type Exit, runProcess } from "../process/run.ts";
+import { runTests } from "../proof/runs/run-tests.ts";
+import { type TestRun, testsThat } from "../proof/runs/test-run.ts";
 import { excerpt, formatCommand } from "../text/format.ts";
 import { printable } from "../text/text.ts";
 import { maskByLine } from "../verify/secrets/mask.ts";
@@ -30,26 +32,44 @@ export function runCheck(
   return runProcess({ ...launch, command: run, env: { ...launch.env, ...env }, timeoutMs });
 }
 
+interface Checking {
+  tree: Snapshot;
+  record: (event: JobEvent) => void;
+  /** Gets the tests that each check ran. */
+  runs?: Map<JobCheck, TestRun> | undefined;
+}
+
+/** A syntax error, a missing test file or an empty run makes a runner exit as a failing test does. */
+const reproduces = (run: TestRun | undefined): boolean =>
+  !run?.perTest || testsThat("failed", run).length > 0;
+
 /** Runs every check, whatever the others did. If `signal` aborts, the result means nothing. */
 export async function runChecks(
   checks: readonly JobCheck[],
   launch: LaunchOptions,
-  { tree, record }: { tree: Snapshot; record: (event: JobEvent) => void },
+  { tree, record, runs }: Checking,
 ): Promise<FailedCheck[]> {
   const failures: FailedCheck[] = [];
   for (const check of checks) {
     const { expect, timeoutMs = LONGEST_CHECK_MS } = check;
     const command = formatCommand(check.run);
     record({ type: "check.started", command });
-    const exit = await runCheck(check, launch);
+    const { exit, run } =
+      runs || expect === "fail"
+        ? await runTests({ ...check, timeoutMs }, launch)
+        : { exit: await runCheck(check, launch), run: undefined };
     if (exit.aborted) break;
+    if (run) runs?.set(check, run);
 
-    const ok = expect === "pass" ? exit.code === 0 : ranAndFailed(exit);
+    const ok = expect === "pass" ? exit.code === 0 : ranAndFailed(exit) && reproduces(run);
     const output = excerpt(maskByLine(exit.output), KEPT_OUTPUT);
     record({ type: "check.finished", command, expect, ok, exitCode: exit.code, output, tree });
     if (ok) continue;
 
-    const wanted = expect === "pass" ? "It must pass." : "It must run and fail.";
+    const isNoReproduction = expect === "fail" && ranAndFailed(exit);
+    const wanted = isNoReproduction
+      ? "No test ran and failed: a file that does not load, or a run with no test, is no reproduction."
+      : `It must ${expect === "pass" ? "pass" : "run and fail"}.`;
     const sentences = [
       `The check \`${command}\` ${describeExit(exit, timeoutMs)}.`,
       wanted,
@@ -59,7 +79,12 @@ export async function runChecks(
     failures.push({
       check,
       exit,
-      fault: { reason: "checks", message: sentences.filter(Boolean).join(" "), detail },
+      fault: {
+        reason: "checks",
+        ...(isNoReproduction && { code: "NO_REPRODUCTION" }),
+        message: sentences.filter(Boolean).join(" "),
+        detail,
+      },
     });
   }
   return failures;

@@ -87,6 +87,6 @@ export function resultOf(
     output: read.text || (block?.currentWork ?? ""),
     data: job.output ? conformData(job.output, block?.data, checked).value : null,
     facts,
-    verified: isStrict(job) && (count > 0 || job.checks.length > 0),
+    verified: isStrict(job) && (count > 0 || job.checks.length > 0 || job.tests !== undefined),
   };
 }

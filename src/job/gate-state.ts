@@ -1,4 +1,5 @@
 import type { Confinement } from "../workspace/copies/confinement.ts";
+import type { TestBed } from "../proof/runs/test-bed.ts";
 import type { GateContext, Job } from "./job.ts";
 import type { Progress } from "./progress.ts";
 
@@ -7,5 +8,7 @@ export interface Gate extends GateContext {
   job: Job;
   progress: Progress;
   confinement: Confinement;
+  /** It makes no copy until a test is run. */
+  testBed: TestBed;
   deadline: { startedAt: number; endsAt: number };
 }

@@ -14,6 +14,8 @@ import type { GateContext, Job, JobResult } from "./job.ts";
 import { judge } from "./judge.ts";
 import { landAdditions } from "./land-ignored.ts";
 import { advance, mayRepair, type Progress, progressAfter } from "./progress.ts";
+import { runBaselines, withTestRunners } from "./proving/baselines.ts";
+import { testBedFor } from "./proving/test-bed.ts";
 import { relocateJob } from "./relocate.ts";
 import { startServer } from "./serve.ts";
 import { settle, type Verdict } from "./settle.ts";
@@ -37,6 +39,7 @@ export async function runJob(given: Job, context: GateContext): Promise<JobResul
     job,
     progress,
     confinement,
+    testBed: testBedFor({ ...context, record }, progress),
     record,
     deadline: { startedAt, endsAt: startedAt + job.timeoutMs },
   };
@@ -44,7 +47,7 @@ export async function runJob(given: Job, context: GateContext): Promise<JobResul
   await open(gate);
   const verdict = await withDeadline(context.signal, timeLimit("The job", job.timeoutMs), (signal) =>
     serving({ ...gate, signal }),
-  );
+  ).finally(() => gate.testBed.close());
   return settle(gate, verdict);
 }
 
@@ -94,12 +97,15 @@ async function serving(gate: Gate): Promise<Verdict> {
 }
 
 /** Turn, verdict, turn again. Each pass does whatever the journal shows to be next. */
-async function attempts(gate: Gate): Promise<Verdict> {
-  const { job, progress, signal } = gate;
-  const files = await readContextFiles(gate.workspace.disk(), job.contextFiles);
+async function attempts(opened: Gate): Promise<Verdict> {
+  const { progress, signal } = opened;
+  const files = await readContextFiles(opened.workspace.disk(), opened.job.contextFiles);
   // On a resume, the worker may itself have removed a file that it was shown.
   if ("error" in files && !progress.turn) return { status: "failed", reason: "worker", message: files.error };
-  const brief = writeBrief(job, "text" in files ? files.text : "");
+  await runBaselines(opened);
+  const job = withTestRunners(opened);
+  const gate = { ...opened, job };
+  const brief = writeBrief(job, "text" in files ? files.text : "", [...progress.baselines.values()]);
   const out = new Map<string, NoAnswer>();
 
   for (;;) {

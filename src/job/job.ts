@@ -1,7 +1,8 @@
 import type { JobCheck, JobEvent, JobScope } from "../journal/events/job-events.ts";
 import type { Outcome } from "../journal/events/outcome.ts";
+import type { TestTerms } from "../journal/events/proof.ts";
 import type { ResumeToken, WorkerEvent } from "../journal/events/worker-events.ts";
-import { Copy } from "../workspace/copies/copy.ts";
+import { Copy, type CopyOwner } from "../workspace/copies/copy.ts";
 import type { Entry } from "../workspace/store/listing.ts";
 import type { Snapshot, Workspace } from "../workspace/workspace.ts";
 import type { SandboxSettings } from "../workspace/copies/confinement.ts";
@@ -28,6 +29,8 @@ export interface Job {
   /** It works in the user's own files, and not in a copy. */
   inPlace?: boolean | undefined;
   checks: JobCheck[];
+  /** How its change is proved. A check that starts a known test runner proves it too. */
+  tests?: TestTerms | undefined;
   evidence: {
     facts: number;
     cite: string[];
@@ -86,6 +89,8 @@ export interface GateContext {
   workspace: Workspace;
   /** What `workspace` is, unless it is the user's own. */
   copy?: Copy | undefined;
+  /** For the copy in which its change is proved. */
+  copyOwner: CopyOwner;
   sandbox: SandboxSettings;
   /** The files now. */
   tree: Snapshot;

@@ -1,15 +1,19 @@
-import type { Fault } from "../journal/events/job-events.ts";
+import type { Fault, JobCheck } from "../journal/events/job-events.ts";
+import { ignoredEntries } from "../proof/runs/ignored-files.ts";
+import type { TestRun } from "../proof/runs/test-run.ts";
 import { formatList } from "../text/format.ts";
 import { lastBlock } from "../verify/block/last-block.ts";
 import { readGuarded } from "../workspace/repository/guarded.ts";
 import type { Snapshot } from "../workspace/workspace.ts";
 import { blameCopy } from "./blame-copy.ts";
-import { type FailedCheck, runChecks } from "./checks.ts";
+import { runChecks } from "./checks.ts";
 import { copyPathFaults } from "./copy-paths.ts";
 import { changedPaths } from "./files.ts";
 import type { Gate } from "./gate-state.ts";
 import { inspect } from "./inspect.ts";
 import type { Progress } from "./progress.ts";
+import { type Checked, compareWithBaselines, proveJob } from "./proving/prove-job.ts";
+import { mayProveChecks } from "./proving/terms.ts";
 import { dropStrays, undoGitChanges, undoStrays } from "./strays.ts";
 import { putWipedBack } from "./wiped.ts";
 
@@ -28,22 +32,24 @@ export async function judge(gate: Gate, { attempt, answer, strayed }: Answered):
   const { found, baseline, tree, usedTools, mayHaveWritten } = progress;
   const editedMeanwhile = !mayHaveWritten && found !== tree;
   const snapshots = { workspace, found, baseline, tree, editedMeanwhile, onDisk: !gate.snapshotsOnly };
-  const { claims, faults: inAnswer } = await inspect(job, snapshots, {
-    read: lastBlock(answer),
-    strayed,
-    usedTools,
-  });
+  const read = lastBlock(answer);
+  const { claims, faults: inAnswer } = await inspect(job, snapshots, { read, strayed, usedTools });
   const faults = [...wiped, ...copyPathFaults(gate), ...inAnswer];
 
-  if (job.checks.length === 0 || faults.some(({ reason }) => reason === "blocked")) {
+  if ((job.checks.length === 0 && !job.tests) || faults.some(({ reason }) => reason === "blocked")) {
     record({ type: "attempt.judged", attempt, claims, faults, baseline, tree });
     return undefined;
   }
-  const { failures, forbidden, ...checked } = await check(gate, tree);
-  const blame = signal.aborted ? undefined : await blameCopy(gate, failures, checked.tree);
+  const { forbidden, baseline: measuredFrom, ...checked } = await check(gate, tree);
+  const suspects = signal.aborted ? [] : await compareWithBaselines(gate, checked);
+  const blame = signal.aborted ? undefined : await blameCopy(gate, suspects, checked.tree);
   if (signal.aborted || blame) return blame;
-  faults.push(...forbidden, ...failures.map(({ fault }) => fault));
-  record({ type: "attempt.judged", attempt, claims, faults, ...checked });
+
+  const inTests = await proveJob(gate, checked, ("block" in read && read.block.testChanges) || []);
+  if (typeof inTests === "string") return inTests;
+  if (signal.aborted) return undefined;
+  faults.push(...forbidden, ...checked.failures.map(({ fault }) => fault), ...inTests);
+  record({ type: "attempt.judged", attempt, claims, faults, baseline: measuredFrom, tree: checked.tree });
   return undefined;
 }
 
@@ -54,10 +60,20 @@ export async function judge(gate: Gate, { attempt, answer, strayed }: Answered):
 async function check(
   gate: Gate,
   tree: Snapshot,
-): Promise<{ failures: FailedCheck[]; forbidden: Fault[]; baseline: Snapshot; tree: Snapshot }> {
+): Promise<Checked & { forbidden: Fault[]; baseline: Snapshot }> {
   const { job, workspace, copy, confinement, progress, record, signal, owner } = gate;
+  const runs = new Map<JobCheck, TestRun>();
+  if (job.checks.length === 0)
+    return { failures: [], runs, wasPlain: false, forbidden: [], baseline: progress.baseline, tree };
+
   const git = copy ? undefined : await readGuarded(workspace);
-  const failures = await runChecks(job.checks, { ...confinement.checks, owner, signal }, { tree, record });
+  const readsTests = mayProveChecks(job);
+  const isPlain =
+    readsTests &&
+    copy !== undefined &&
+    ignoredEntries(workspace, tree).every(({ kind }) => kind === "packages");
+  const launch = { ...confinement.checks, owner, signal };
+  const failures = await runChecks(job.checks, launch, { tree, record, runs: readsTests ? runs : undefined });
 
   const inGit = git ? await undoGitChanges(gate, git) : [];
   const written = await workspace.rescan(progress.before);
@@ -73,6 +89,8 @@ async function check(
   const byChecks = (await changedPaths(workspace, tree, checked)).filter((path) => !own.has(path));
   return {
     failures,
+    runs,
+    wasPlain: isPlain && checked === tree,
     forbidden,
     baseline: await workspace.overlay(progress.baseline, checked, byChecks),
     tree: checked,

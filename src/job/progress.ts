@@ -1,5 +1,6 @@
 import type { JournalEvent, KeyedEvent } from "../journal/events/events.ts";
 import type { JobEvent } from "../journal/events/job-events.ts";
+import type { Proof } from "../journal/events/proof.ts";
 import type { ResumeToken } from "../journal/events/worker-events.ts";
 import type { Snapshot } from "../workspace/workspace.ts";
 
@@ -25,6 +26,10 @@ export interface Progress {
   answer?: Of<"attempt.answered"> | undefined;
   /** The verdict on `answer`. */
   verdict?: Of<"attempt.judged"> | undefined;
+  /** The proof of the change that came with `answer`. */
+  proof?: Proof | undefined;
+  /** How the tests stand without the change, by their command. */
+  baselines: Map<string, Of<"proof.baseline">>;
   /** A person sent the accepted answer back with this. */
   comment?: string | undefined;
   /** Attempts that no longer count against `retries`. */
@@ -52,6 +57,7 @@ function startProgress(tree: Snapshot): Progress {
     notices: [],
     wiped: new Map(),
     compared: new Set(),
+    baselines: new Map(),
   };
 }
 
@@ -106,7 +112,13 @@ export function advance(progress: Progress, event: PastEvent): void {
       if (progress.turn?.canWrite === false) progress.baseline = event.tree;
       if (!progress.mayHaveWritten) progress.before = event.tree;
       if (event.type === "attempt.answered") {
-        Object.assign(progress, { answer: event, verdict: undefined, comment: undefined, cutShort: false });
+        Object.assign(progress, {
+          answer: event,
+          verdict: undefined,
+          proof: undefined,
+          comment: undefined,
+          cutShort: false,
+        });
       }
       break;
     case "attempt.judged":
@@ -131,6 +143,12 @@ export function advance(progress: Progress, event: PastEvent): void {
       break;
     case "notice":
       if (event.code === "PUT_BACK" || event.code === "KEPT_YOURS") progress.notices.push(event.text);
+      break;
+    case "proof.baseline":
+      progress.baselines.set(event.command, event);
+      break;
+    case "proof.finished":
+      progress.proof = event.proof;
       break;
     case "check.compared":
       if (!event.blamesCopy) progress.compared.add(event.command);

@@ -12,6 +12,9 @@ const LONGEST_RECALLED_ANSWER = 100_000;
 const ANSWER_AGAIN =
   "Then give your whole answer again, ending with a complete <HK_RESULT> block. Only that answer counts.";
 
+const TEST_CHANGES =
+  'Restore each test that you silenced, rewrote or dropped, and make the code pass it. Only if the task needs the test to change, add "testChanges": [{ "test": "its name or file", "why": "the reason" }] to your block, for a person to read.';
+
 function feedback(faults: readonly Fault[], denied: readonly string[]): string {
   const shown = faults
     .slice(0, MOST_FAULTS)
@@ -20,6 +23,7 @@ function feedback(faults: readonly Fault[], denied: readonly string[]): string {
     `The harness checked your answer and did not accept it. It found ${count(faults.length, "problem")}:`,
     ...shown,
     faults.length > shown.length && `${faults.length - shown.length} more are not shown.`,
+    faults.some(({ code = "" }) => ["SILENCED", "REWRITTEN", "DROPPED"].includes(code)) && TEST_CHANGES,
     denied.length > 0 && `These calls were refused, and will be again: ${denied.join("; ")}.`,
     `Mend each one. ${ANSWER_AGAIN} If the job cannot be done, say why in "blocked".`,
   ]

@@ -6,15 +6,16 @@ import type { Job } from "./job.ts";
 const inCommand = (command: string | string[], relocate: Relocate): string | string[] =>
   typeof command === "string" ? relocate(command) : command.map(relocate);
 
-type Commands = Pick<Job, "checks" | "serve">;
+type Commands = Pick<Job, "checks" | "tests" | "serve">;
 
-export function relocateCommands({ checks, serve }: Commands, relocate: Relocate): Commands {
+export function relocateCommands({ checks, tests, serve }: Commands, relocate: Relocate): Commands {
   return {
     checks: checks.map((check) => ({
       ...check,
       run: inCommand(check.run, relocate),
       env: Object.fromEntries(Object.entries(check.env).map(([name, value]) => [name, relocate(value)])),
     })),
+    tests: tests && { ...tests, run: inCommand(tests.run, relocate) },
     serve: serve && { ...serve, command: inCommand(serve.command, relocate) },
   };
 }

@@ -3,7 +3,7 @@ import { failed, type FailureReason, outcome, type Outcome } from "../journal/ev
 import { resultOf } from "./claims.ts";
 import { changedPaths, changeFiles } from "./files.ts";
 import type { Gate } from "./gate-state.ts";
-import type { JobResult } from "./job.ts";
+import type { Job, JobResult } from "./job.ts";
 import { relocateResult } from "./relocate.ts";
 import type { Stop } from "./stop.ts";
 import { dropStrays, undoStrays } from "./strays.ts";
@@ -21,12 +21,13 @@ export async function settle(gate: Gate, verdict: Verdict): Promise<JobResult> {
     return { ...verdict, tree: await undoStrays(gate, "scope", job.scope, progress) };
   }
 
-  const { before, answer, turn } = progress;
+  const { before, answer, turn, proof } = progress;
   const said = answer && resultOf(job, answer.answer, progress.verdict?.claims ?? []);
   const common: Partial<Outcome> = {
     ...(said && copy ? relocateResult(said, copy.toHome) : said),
     attempts: turn?.attempt ?? 0,
     executor: turn?.executor,
+    ...(proof && { proof }),
     before,
   };
   const changed = (): Promise<string[]> => changedPaths(workspace, progress.baseline, progress.tree);
@@ -38,6 +39,7 @@ export async function settle(gate: Gate, verdict: Verdict): Promise<JobResult> {
       changed: await changed(),
       after,
       ...(discarded.length > 0 && { discarded }),
+      ...(proof?.verdict === "look" && untilLookedAt(job, said?.verified)),
     });
   }
 
@@ -58,4 +60,14 @@ export async function settle(gate: Gate, verdict: Verdict): Promise<JobResult> {
     changed: kept,
     after: progress.tree,
   });
+}
+
+/** Only a person can clear a proof's findings. Those of an ordinary check do not wait for one. */
+function untilLookedAt({ tests }: Job, verified: boolean | undefined): Partial<Outcome> {
+  const asks = tests !== undefined && tests.onLook !== "accept";
+  return {
+    verified: false,
+    ...(verified && { verifiedIfApproved: true }),
+    ...(asks && { asksForLook: true }),
+  };
 }

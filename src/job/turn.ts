@@ -22,7 +22,10 @@ export type Setback = Stop | { status: "failed"; reason: "worker" | "auth" | "ti
 
 export const permissionsOf = (job: Job): Permissions => ({
   write: job.scope.write,
-  commands: [...job.allow, ...job.checks.map(({ run }) => formatCommand(run))],
+  commands: [
+    ...job.allow,
+    ...[...job.checks, ...(job.tests ? [job.tests] : [])].map(({ run }) => formatCommand(run)),
+  ],
   network: job.network,
 });
 

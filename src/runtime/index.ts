@@ -2,12 +2,15 @@
 export type { Middleware } from "../agent/middleware.ts";
 export { defineTool, type Tool } from "../agent/tool.ts";
 export type { JournalEvent } from "../journal/events/events.ts";
+export type { Finding as ProofFinding, Proof } from "../journal/events/proof.ts";
 export type { RunSummary as RunResult } from "../journal/folds/summary.ts";
 export * from "../verify/index.ts";
 export type { DryRun } from "../workflow/plan/plan.ts";
+export { proveChange } from "./library/change.ts";
 export { type Conversation, openConversation, type Reply } from "./library/conversation.ts";
 export type { Answer, Executor, Turn } from "./library/executor.ts";
 export type {
+  ChangeOptions,
   ConversationOptions,
   Decision,
   JobOptions,

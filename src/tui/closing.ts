@@ -2,6 +2,7 @@
 import type { Ledger } from "../journal/folds/ledger.ts";
 import type { RunSummary } from "../journal/folds/summary.ts";
 import { nextSteps } from "../journal/words/next-steps.ts";
+import { leftToRead } from "../journal/words/proof-text.ts";
 import { formatUsage } from "../journal/words/usage.ts";
 import { count, formatDuration } from "../text/format.ts";
 import { printable } from "../text/text.ts";
@@ -53,5 +54,11 @@ export function closingText(summary: RunSummary, ledger: Ledger, paint: Paint): 
     `${paint(colour, paint("bold", headline))} ${paint("dim", `· ${figures.filter(Boolean).join(", ")}`)}`,
   ];
   if (message) lines.push(printable(message));
-  return `\n${[...lines, ...nextSteps(summary, ledger).map(printable)].join("\n")}\n`;
+  const toRead = jobs.flatMap(({ key, proof }) => {
+    const paragraphs = proof ? leftToRead(proof, paint) : [];
+    return paragraphs.length > 0 && jobs.length > 1
+      ? [paint("dim", `From ${printable(key)}:`), ...paragraphs]
+      : paragraphs;
+  });
+  return `\n${toRead.map((paragraph) => `${paragraph}\n\n`).join("")}${[...lines, ...nextSteps(summary, ledger).map(printable)].join("\n")}\n`;
 }

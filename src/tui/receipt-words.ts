@@ -1,8 +1,10 @@
 // What a receipt says, for the terminal and for Markdown alike.
 import type { Claim } from "../journal/events/job-events.ts";
+import type { Proof } from "../journal/events/proof.ts";
 import type { Usage } from "../journal/events/worker-events.ts";
 import type { CheckResult } from "../journal/folds/attempts.ts";
 import type { PhaseReceipt, Receipt } from "../journal/folds/receipt.ts";
+import { describeProof, firstFew, titleOf } from "../journal/words/proof-words.ts";
 import { formatUsage } from "../journal/words/usage.ts";
 import { count, formatDuration } from "../text/format.ts";
 import { isRecord } from "../verify/claims.ts";
@@ -73,16 +75,44 @@ function checkItem({ command, expect, ok, exitCode, tree }: CheckResult, quote: 
   };
 }
 
+function proofItem(proof: Proof, quote: Quote): Item {
+  const { command, verdict, fixed, edited, marks, findings } = proof;
+  const plain = (lead: string, texts: string[]): Item[] =>
+    firstFew(texts, 20).map((text) => ({ tone: "plain", text: `${lead} ${quote(text)}` }));
+  return {
+    tone: ({ holds: "good", look: "plain", fails: "bad" } as const)[verdict],
+    text: `Proof by ${quote(command)} · ${describeProof(proof)}`,
+    items: [
+      ...findings.map((finding): Item => ({
+        tone: finding.level === "error" ? "bad" : "plain",
+        text: `${quote(titleOf(finding))} ${quote(finding.message)}${finding.why ? ` The worker says: ${quote(finding.why)}` : ""}`,
+      })),
+      ...plain("Fixed", fixed),
+      ...plain(
+        "Edited",
+        edited.map(({ test }) => test),
+      ),
+      ...plain(
+        "Marked",
+        marks.map(({ file, line, text }) => `${file}:${line} ${text}`),
+      ),
+    ],
+  };
+}
+
 function attemptItem(attempt: PhaseReceipt["attempts"][number], quote: Quote): Item {
-  const { claims, checks, faults, message, result, usage, elapsedMs } = attempt;
-  // False claims and failed checks speak for themselves.
-  const others = faults.filter(({ reason, claim }) => reason !== "checks" && claim === undefined);
+  const { claims, checks, proof, faults, message, result, usage, elapsedMs } = attempt;
+  // False claims, failed checks and findings speak for themselves.
+  const others = faults.filter(
+    ({ reason, claim }) => reason !== "checks" && reason !== "tests" && claim === undefined,
+  );
   return {
     tone: "plain",
     text: `Attempt ${attempt.attempt} ${result}: ${joined([workerOf(attempt, quote), formatDuration(elapsedMs), spent(usage)])}`,
     items: [
       ...claims.map((claim) => claimItem(claim, quote)),
       ...checks.map((check) => checkItem(check, quote)),
+      ...(proof ? [proofItem(proof, quote)] : []),
       ...others.map((fault): Item => ({ tone: "bad", text: quote(fault.message) })),
       ...(message ? [{ tone: "bad", text: quote(message) } as const] : []),
     ],

@@ -29,6 +29,10 @@ export const blockSchema = z
     reasoning: z.string().optional(),
     data: z.unknown().optional().describe("The job's typed output."),
     blocked: filled.optional().describe("Why the job cannot be done."),
+    testChanges: z
+      .array(z.object({ test: filled.describe("A test's name, a part of one, or its file."), why: filled }))
+      .optional()
+      .describe("Why the job skipped, deleted or rewrote tests."),
     rev: filled.optional().describe("The commit at which a stored block is checked."),
   })
   .meta({ title: "The JSON between <HK_RESULT> tags" });

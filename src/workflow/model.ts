@@ -1,5 +1,6 @@
 // A workflow after loading: validated, with the original harness-kit's keys translated and `defaults` applied.
 import type { OutputType } from "../job/output-type.ts";
+import type { TestTerms } from "../journal/events/proof.ts";
 
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 
@@ -73,6 +74,14 @@ export interface JobPhase extends Common {
     when?: Expression | undefined;
     timeoutMs?: number | undefined;
   }[];
+  /** What it leaves out comes from the configuration. */
+  tests?:
+    | (Partial<Omit<TestTerms, "run" | "prove">> & {
+        run?: CommandSource | undefined;
+        prove?: Expression | undefined;
+        when?: Expression | undefined;
+      })
+    | undefined;
   evidence: {
     facts: number;
     cite: Template[];

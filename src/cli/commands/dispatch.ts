@@ -14,6 +14,8 @@ import {
 interface Flags extends RunFlags {
   write?: string[];
   check?: string[];
+  test?: string;
+  prove?: boolean;
   allow?: string[];
   retries?: number;
   isolate?: boolean;
@@ -27,6 +29,9 @@ export function dispatchCommand(program: Command): void {
     .argument("<prompt>", "the task; - reads standard input")
     .option("--write <glob>", "what it may change (default: nothing)", collect)
     .option("--check <command>", "a command that must pass afterwards", collect)
+    .option("--test <command>", "the test command that proves its change")
+    .option("--prove", "some test must fail without its change to the code")
+    .option("--yes", "accept work whose proof needs a look")
     .option("--allow <prefix>", "a command that it may run itself", collect)
     .option("--retries <n>", "repair turns after a rejection (default: 2)", wholeNumber(0, 20))
     .addOption(dryRunOption())
@@ -34,11 +39,14 @@ export function dispatchCommand(program: Command): void {
 
   withFleetOptions(withRunOptions(command)).action(async (prompt: string) => {
     const flags = flagsOf<Flags>(command);
-    const { write, check: checks, allow, retries } = flags;
+    const { write, check: checks, test, prove, allow, retries } = flags;
     const { textArgument } = await import("../text-argument.ts");
     const { planDispatch } = await import("../../runtime/plan/plan.ts");
     const { perform } = await import("../perform.ts");
-    const plan = planDispatch({ prompt: await textArgument(prompt), write, checks, allow, retries }, flags);
+    const plan = planDispatch(
+      { prompt: await textArgument(prompt), write, checks, test, prove, allow, retries },
+      flags,
+    );
 
     if (flags.dryRun) return (await import("../print-dry-run.ts")).printDryRun(plan, flags);
 

@@ -27,7 +27,7 @@ export function resumeCommand(program: Command): void {
     .addOption(new Option("--reject <text>", "send it back with this comment").conflicts(["answer", "from"]))
     .addOption(new Option("--answer <text>", "answer its question").conflicts("from"))
     .option("--from <phase>", "run this phase and all later ones again")
-    .option("--yes", "approve every humanConfirm pause");
+    .option("--yes", "approve every humanConfirm pause, and every proof that needs a look");
 
   withFleetOptions(withRunOptions(command)).action(async (run: string | undefined) => {
     const flags = flagsOf<Flags>(command);

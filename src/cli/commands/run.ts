@@ -29,7 +29,7 @@ export function runCommand(program: Command): void {
     .addOption(dryRunOption())
     .option("--stubs <file>", "results for the dry run to assume, by phase")
     .option("--isolate", "work in a copy, and leave the result on a new branch")
-    .option("--yes", "approve every humanConfirm pause");
+    .option("--yes", "approve every humanConfirm pause, and every proof that needs a look");
 
   withFleetOptions(withRunOptions(command)).action(async (workflow: string, task: string | undefined) => {
     const flags = flagsOf<Flags>(command);

@@ -18,7 +18,7 @@ import { oneLine, printable } from "../../text/text.ts";
 import { UsageError } from "../../text/usage-error.ts";
 import { paintFor } from "../../tui/paint.ts";
 import { proofMarkdown } from "../../tui/proof-markdown.ts";
-import { proofText } from "../../tui/proof-text.ts";
+import { proofText } from "../../journal/words/proof-text.ts";
 import { requireRepository } from "../../verify/files/repository.ts";
 import { annotation } from "../../verify/report/github.ts";
 import { parseDuration } from "../../workflow/load/duration.ts";
@@ -67,12 +67,7 @@ function termsOf({ test, report, prove, timeout }: Options): Partial<TestTerms> 
     throw new UsageError(`--timeout ${timeout} is not a duration with a unit, such as 90s or 10m.`);
   }
   if (test?.trim() === "") throw new UsageError("--test needs a command.");
-  return {
-    ...(test && { run: test }),
-    ...(report && { report }),
-    ...(prove && { prove }),
-    ...(timeoutMs && { timeoutMs }),
-  };
+  return { run: test, report, prove, timeoutMs };
 }
 
 /** It goes to standard error, so that the report can be piped. */

@@ -1,5 +1,6 @@
 // What the client's model reads.
 import type { CallToolResult } from "@modelcontextprotocol/server";
+import { briefProof } from "../../journal/words/proof-words.ts";
 import type { RunStatus } from "../../runtime/records/status.ts";
 import { excerpt } from "../../text/format.ts";
 
@@ -24,11 +25,12 @@ function nextStep({ run, status, reason }: RunStatus): string | undefined {
 export function runDocument(result: RunStatus): object {
   const shown = result.phases.slice(-MOST_PHASES);
   const last = shown.findLast(({ output }) => output !== "");
-  const phases = shown.map((phase) => {
+  const phases = shown.map((whole) => {
+    const phase = { ...whole, proof: whole.proof && briefProof(whole.proof) };
     if (phase.kind === "job" && phase.status !== "accepted") {
       return { ...phase, output: "", data: null, facts: [] };
     }
-    return { ...phase, output: excerpt(phase.output, phase === last ? LONGEST_OUTPUT : LONGEST_OUTPUT / 20) };
+    return { ...phase, output: excerpt(phase.output, whole === last ? LONGEST_OUTPUT : LONGEST_OUTPUT / 20) };
   });
   return {
     ...result,

@@ -39,6 +39,11 @@ export function addDispatch(server: McpServer, terms: Terms): void {
       .array(z.string())
       .optional()
       .describe(`Commands that must pass afterwards. ${describeChecks(terms, config)}`),
+    test: z
+      .string()
+      .optional()
+      .describe("The test command that proves its change, test by test. It is allowed as a check is."),
+    prove: z.boolean().optional().describe("Some test must fail without its change to the code."),
     executor: z
       .string()
       .optional()
@@ -50,9 +55,9 @@ export function addDispatch(server: McpServer, terms: Terms): void {
     "Hands one self-contained job to another coding agent. Its answer is accepted only if its quotes match the files, its changes are in scope and the checks pass; only then do the files change. It can take minutes.";
 
   server.registerTool("dispatch", { description, inputSchema }, (input, context) => {
-    const { prompt, write, checks = [], retries } = input;
-    const plan = planDispatch({ prompt, write, checks, retries, allow }, { workspace: root });
-    vetChecks(checks, terms, plan.config);
+    const { prompt, write, checks = [], test, prove, retries } = input;
+    const plan = planDispatch({ prompt, write, checks, test, prove, retries, allow }, { workspace: root });
+    vetChecks(test === undefined ? checks : [...checks, test], terms, plan.config);
     return run(plan, terms, input, context);
   });
 }

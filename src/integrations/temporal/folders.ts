@@ -35,7 +35,8 @@ export function relocate(job: Job, from: Folders, to: Folders): Job {
     run: command(check.run),
     env: Object.fromEntries(Object.entries(check.env).map(([name, value]) => [name, moved(value)])),
   }));
-  return { ...job, checks, serve: job.serve && { ...job.serve, command: command(job.serve.command) } };
+  const tests = job.tests && { ...job.tests, run: command(job.tests.run) };
+  return { ...job, checks, tests, serve: job.serve && { ...job.serve, command: command(job.serve.command) } };
 }
 
 /** The `folders.NAME` that the templates in a value read. */
@@ -53,8 +54,10 @@ export function checkFolders({ name, file, phases }: Workflow, here: Folders): v
     if (phase.kind === "use") checkFolders(phase.workflow, here);
     if (phase.kind !== "job") return;
 
-    const { checks, serve, ...rest } = phase;
-    const inCommands = foldersIn([checks, serve]).filter((each) => each !== "folders.workflow" || !travels);
+    const { checks, tests, serve, ...rest } = phase;
+    const inCommands = foldersIn([checks, tests, serve]).filter(
+      (each) => each !== "folders.workflow" || !travels,
+    );
     const [missing] = [...inCommands, ...foldersIn(rest)];
     if (missing === undefined) return;
     throw new UsageError(

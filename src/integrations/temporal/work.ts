@@ -84,6 +84,7 @@ export async function work(
       {
         workspace: copy.workspace,
         copy,
+        copyOwner: copies.owner,
         sandbox: sandboxSettings(config, workspace.root, folder),
         tree,
         history,

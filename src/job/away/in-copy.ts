@@ -14,7 +14,7 @@ import { accepts, type AwayContext, type Judged } from "./trip.ts";
 /** `copy` must hold `context.tree`. */
 export async function runInCopy(
   job: Job,
-  context: AwayContext & Pick<GateContext, "executors" | "owner" | "sandbox" | "isRunsOwn">,
+  context: AwayContext & Pick<GateContext, "executors" | "owner" | "copyOwner" | "sandbox" | "isRunsOwn">,
   copy: Copy,
 ): Promise<JobResult> {
   const { history, record, tree } = context;

@@ -20,7 +20,7 @@ function unrecorded(job: Job, { since }: Trip, log: readonly Reported[]): Report
     if (event.type === "notice") return { ...event, type: "worker.notice" };
     // These are acted on here: a merge runs the checks, and a recovery restores git's settings.
     if (event.type === "job.started") {
-      return { ...event, scope: job.scope, checks: job.checks, serve: job.serve };
+      return { ...event, scope: job.scope, checks: job.checks, tests: job.tests, serve: job.serve };
     }
     return withoutGit(event);
   });

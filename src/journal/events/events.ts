@@ -53,6 +53,8 @@ export function levelOf(event: NewEvent): "info" | "warn" | "error" {
       return event.faults.length > 0 ? "error" : "info";
     case "check.finished":
       return event.ok ? "info" : "error";
+    case "proof.finished":
+      return ({ holds: "info", look: "warn", fails: "error" } as const)[event.proof.verdict];
     case "items.merged":
       return event.conflicts.length > 0 ? "error" : "info";
     case "attempt.stopped":

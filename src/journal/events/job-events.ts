@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { failureReasonSchema, snapshotSchema, storedFactSchema } from "./outcome.ts";
+import { proofSchema, testRunSummarySchema, testTermsSchema } from "./proof.ts";
 import { resumeTokenSchema } from "./worker-events.ts";
 
 /** One thing wrong with an attempt: a line for people, and the detail that a worker needs to mend it. */
@@ -58,6 +59,7 @@ export const jobEvents = [
       base: snapshotSchema.optional().describe('What `at: "before"` cites, if that is not `before`.'),
       scope: scopeSchema,
       checks: z.array(checkSchema),
+      tests: testTermsSchema.optional().describe("How its change is to be proved."),
       serve: z
         .object({ command: z.union([z.string(), z.array(z.string())]), url: z.string() })
         .optional()
@@ -121,6 +123,30 @@ export const jobEvents = [
     .describe(
       "A check that failed was tried without the worker's change, to see whether the copy is the cause.",
     ),
+  testRunSummarySchema
+    .pick({ run: true, note: true })
+    .extend({ type: z.literal("tests.started") })
+    .describe("The harness runs the tests for a proof."),
+  testRunSummarySchema
+    .extend({ type: z.literal("tests.finished") })
+    .describe("That run ended, or was remembered."),
+  z
+    .object({
+      type: z.literal("proof.baseline"),
+      command: z.string(),
+      ok: z.boolean().describe("Whether the command passed, with no test failing."),
+      failing: z.array(z.string()).describe("The tests and files that fail."),
+      runners: z.array(z.string()),
+    })
+    .describe("How the tests stand without the worker's change."),
+  z
+    .object({
+      type: z.literal("proof.finished"),
+      proof: proofSchema,
+      from: snapshotSchema,
+      to: snapshotSchema,
+    })
+    .describe("The change from one snapshot to the other was proved."),
   z
     .object({
       type: z.literal("attempt.judged"),

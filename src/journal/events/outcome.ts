@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { proofSchema } from "./proof.ts";
 
 /** The id of a git tree in the private store. */
 export const snapshotSchema = z.string();
@@ -7,6 +8,7 @@ export const failureReasonSchema = z.enum([
   "facts",
   "scope",
   "checks",
+  "tests",
   "output",
   "blocked",
   "command",
@@ -50,6 +52,9 @@ export const outcomeSchema = z.object({
     .describe("Files whose uncommitted work the job removed, after it had been told."),
   attempts: z.number(),
   verified: z.boolean().optional().describe("For a job: whether anything was checked, and strictly."),
+  proof: proofSchema.optional().describe("Of a job whose change was proved."),
+  asksForLook: z.literal(true).optional().describe("Its proof has findings that a person must approve."),
+  verifiedIfApproved: z.literal(true).optional().describe("Only those findings keep it from being verified."),
   executor: z.string().optional(),
   exitCode: z.number().optional(),
   before: snapshotSchema.optional(),

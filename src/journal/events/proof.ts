@@ -58,7 +58,7 @@ export const proofSchema = z
       .describe("Added lines that leave a placeholder or switch a checker off. They decide nothing."),
     findings: z.array(findingSchema),
   })
-  .meta({ title: "The proof of a change, as harness-verify --change --format json prints it" });
+  .describe("The proof of a change, as `harness-verify --change --json` prints it.");
 export type Proof = z.infer<typeof proofSchema>;
 
 /** One run of the test command, once it has ended or been recalled. */

@@ -23,7 +23,7 @@ export const lockPath = (folder: string): string => join(folder, "lock");
 /** A resume runs the workflow again, and a merge a job's checks, so these must get their secrets back. */
 function unmaskable(event: NewEvent): NewEvent {
   if (event.type === "job.started") {
-    return { ...event, ...escapeMarks({ checks: event.checks, serve: event.serve }) };
+    return { ...event, ...escapeMarks({ checks: event.checks, tests: event.tests, serve: event.serve }) };
   }
   if (event.type !== "run.started") return event;
   return { ...event, ...escapeMarks({ source: event.source, inputs: event.inputs }) };

@@ -3,6 +3,7 @@ import * as z from "zod";
 import type { EventOf, JournalEvent } from "../events/events.ts";
 import { claimSchema, faultSchema } from "../events/job-events.ts";
 import { snapshotSchema } from "../events/outcome.ts";
+import { proofSchema } from "../events/proof.ts";
 import { type Usage, usageSchema } from "../events/worker-events.ts";
 import { addUsd, Spend } from "./spend.ts";
 
@@ -26,6 +27,7 @@ export const attemptSchema = z.object({
   claims: z.array(claimSchema),
   faults: z.array(faultSchema.omit({ detail: true })),
   checks: z.array(checkResultSchema),
+  proof: proofSchema.optional(),
   usage: usageSchema,
   elapsedMs: z.number(),
 });
@@ -137,6 +139,9 @@ function advance(attempt: Attempt, event: JournalEvent): void {
       break;
     case "check.finished":
       attempt.checks.push(checkResultOf(event));
+      break;
+    case "proof.finished":
+      attempt.proof = event.proof;
       break;
     case "attempt.stopped":
       attempt.message = event.message;

@@ -220,4 +220,8 @@ function advancePhase(phase: PhaseRecord, event: JournalEvent): void {
       break;
     default:
   }
+  if (phase.outcome?.verifiedIfApproved) {
+    const { decision, by } = phase.pause?.answer ?? {};
+    phase.outcome.verified = decision === "approve" && by === "person";
+  }
 }

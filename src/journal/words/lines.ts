@@ -7,6 +7,7 @@ import type { EventOf, JournalEvent } from "../events/events.ts";
 import type { Claim } from "../events/job-events.ts";
 import type { Ledger } from "../folds/ledger.ts";
 import { applyCommand } from "./apply-command.ts";
+import { describeMix, describeProof, describeRunEnd, firstFew } from "./proof-words.ts";
 
 /** `text` and `detail` are safe to print. A `quiet` line is for --verbose. */
 export interface Line {
@@ -64,7 +65,14 @@ function judged({ claims, faults, attempt }: EventOf<"attempt.judged">): Line[] 
     ...faults
       .filter(({ reason }) => reason !== "checks")
       .slice(0, MOST)
-      .map(({ message, detail }) => line("bad", message, detail && lastLines(detail, 10))),
+      .map(({ reason, message, detail }) =>
+        line(
+          "bad",
+          message,
+          detail &&
+            (reason === "tests" ? firstFew(detail.split("\n"), 14).join("\n") : lastLines(detail, 10)),
+        ),
+      ),
     ...(faults.length > 0
       ? [line("plain", `Attempt ${attempt} is not accepted: ${count(faults.length, "problem")}.`)]
       : []),
@@ -173,6 +181,25 @@ export function linesOf(event: JournalEvent, ledger: Ledger): Line[] {
             : `fails (exit ${event.exitCode})`;
       const text = `${oneLine(formatCommand(event.command))} ${ending}${event.expect === "pass" ? "" : event.ok ? ", as it must" : ", and must run and fail"}`;
       return [event.ok ? line("good", text) : line("bad", text, lastLines(event.output, 12))];
+    }
+    case "tests.finished":
+      return [line("quiet", `${describeMix(event)}: ${describeRunEnd(event)}`)];
+    case "proof.baseline": {
+      const text = `${oneLine(event.command)} fails already, without the worker's change`;
+      return event.ok ? [] : [line("warning", text, firstFew(event.failing, 5).join("\n"))];
+    }
+    case "proof.finished": {
+      const { command, verdict, fixed, findings } = event.proof;
+      const notes = findings.filter(({ code, level }) => code === "UNPROVED" && level === "note");
+      const detail = [
+        ...firstFew(
+          fixed.map((test) => `Fixed: ${test}`),
+          5,
+        ),
+        ...notes.map(({ message }) => message),
+      ];
+      const tone = ({ holds: "good", look: "warning", fails: "bad" } as const)[verdict];
+      return [line(tone, `Proof by ${oneLine(command)} · ${describeProof(event.proof)}`, detail.join("\n"))];
     }
     case "attempt.judged":
       return judged(event);

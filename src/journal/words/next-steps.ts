@@ -25,7 +25,8 @@ export function nextSteps(
   if (status === "failed") {
     // Every job in such a group was accepted, so a plain resume would only come to the same end.
     const stuck =
-      reason === "exhausted" || (reason === "checks" && ledger.phases.get(phase ?? "")?.kind === "group");
+      reason === "exhausted" ||
+      ((reason === "checks" || reason === "tests") && ledger.phases.get(phase ?? "")?.kind === "group");
     return [stuck ? `Try again from here: ${resume} --from ${phase}` : `Try again: ${resume}`];
   }
   if (reason === "approval") {

@@ -82,3 +82,19 @@ export function evidenceOf({
     diff: diff === "" ? [] : firstFew(diff.split("\n"), MOST_DIFF_LINES),
   };
 }
+
+const MOST_FOR_A_MODEL = 20;
+
+/** A proof, cut to fit a model's context window. */
+export const briefProof = ({ fixed, edited, marks, findings, ...rest }: Proof): Proof => ({
+  ...rest,
+  fixed: firstFew(fixed, MOST_FOR_A_MODEL),
+  edited: edited.slice(0, MOST_FOR_A_MODEL),
+  marks: marks.slice(0, MOST_FOR_A_MODEL),
+  findings: findings
+    .slice(0, MOST_FOR_A_MODEL)
+    .map(({ detail: _detail, diff: _diff, tests, ...finding }) => ({
+      ...finding,
+      tests: tests && firstFew(tests, 5),
+    })),
+});

@@ -66,6 +66,7 @@ async function readRun(command: TestCommand, site: RunSite, exit: Exit): Promise
     tests,
     obstacles,
     perTest: runners.size > 0,
+    runners: [...runners],
     exitCode: exit.code,
     ending: describeExit(exit, command.timeoutMs),
     timedOut: exit.timedOut,

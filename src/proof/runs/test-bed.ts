@@ -44,19 +44,25 @@ export interface RunRequest {
 
 export class TestBed {
   readonly site: ProofSite;
-  readonly origin: Workspace;
-  readonly #copies: Copies;
+  #opened: Copies | undefined;
   readonly #trusted: Snapshot;
   #isSetUp = false;
 
   /** `fork.setup` is not confined, so it runs on `trusted`, the files without the change. */
   constructor(site: ProofSite, trusted: Snapshot) {
-    const { owner, lender } = site;
     this.site = site;
-    this.origin = lender?.workspace ?? owner.home;
     this.#trusted = trusted;
-    // Each lender has its own, so that the packages are copied once.
-    this.#copies = new Copies(owner, lender?.slot.folder ?? owner.home.place.copiesFolder);
+  }
+
+  /** The folder that lends the packages. */
+  get origin(): Workspace {
+    return this.site.lender?.workspace ?? this.site.owner.home;
+  }
+
+  /** Each lender has its own, so that the packages are copied once. */
+  get #copies(): Copies {
+    const { owner, lender } = this.site;
+    return (this.#opened ??= new Copies(owner, lender?.slot.folder ?? owner.home.place.copiesFolder));
   }
 
   /** Throws the signal's reason if it is stopped. `hindrance` says how the harness stood in the way, if it did. */
@@ -87,8 +93,8 @@ export class TestBed {
     }
   }
 
-  close(): Promise<void> {
-    return this.#copies.close();
+  async close(): Promise<void> {
+    await this.#opened?.close();
   }
 
   async #fill({ tree, provisions, ignored, signal }: RunRequest): Promise<Copy> {

@@ -24,6 +24,7 @@ export interface TestRun {
   obstacles: Map<string, Obstacle>;
   /** If not, `tests` holds the whole command as one. */
   perTest: boolean;
+  runners: string[];
   exitCode: number | null;
   /** How the command ended, to follow its name in a sentence. */
   ending: string;

@@ -15,6 +15,7 @@ import { CopyError } from "../../workspace/copies/setup.ts";
 import { asCheckedOut } from "../../workspace/repository/checked-out.ts";
 import { type Snapshot, Workspace } from "../../workspace/workspace.ts";
 import { type Config, loadConfig } from "../config/config.ts";
+import { overlaid } from "../config/overlaid.ts";
 import { sandboxSettings } from "../config/sandbox.ts";
 import { comparedCommits } from "./compared-commits.ts";
 
@@ -87,7 +88,7 @@ async function proveIn(workspace: Workspace, request: ChangeRequest): Promise<Pr
     before,
   );
   try {
-    const terms = { ...config.tests, ...request.terms, run };
+    const terms = { ...overlaid(config.tests, request.terms), run };
     return await prove(bed, { before, after, onDisk, terms, signal: request.signal });
   } finally {
     await bed.close();

@@ -10,7 +10,7 @@ import type { Host } from "../plan/host.ts";
 import { checkOverrides } from "../plan/plan.ts";
 import { findRun } from "../records/find-run.ts";
 import { closeKilledRun, laterOverrides } from "../run/resume.ts";
-import { overlaid } from "../run/run.ts";
+import { overlaid } from "../config/overlaid.ts";
 import { Session } from "../run/session.ts";
 import { unfinishedUndo } from "../run/undo.ts";
 import type { WiredRun } from "../run/wired-run.ts";

@@ -3,10 +3,12 @@ import { join } from "node:path";
 import type { TestTerms } from "../../journal/events/proof.ts";
 import { userConfigFolder } from "../../paths/config-home.ts";
 import { packageRoot } from "../../paths/package-root.ts";
+import { formatCommand } from "../../text/format.ts";
 import { quote, suggest } from "../../text/nearest.ts";
 import { UsageError } from "../../text/usage-error.ts";
 import { conform } from "../../workflow/load/conform.ts";
 import { Findings, formatDiagnostic } from "../../workflow/load/diagnostic.ts";
+import { readTestSettings } from "../../workflow/load/read/tests.ts";
 import { readText } from "../../workflow/load/read-text.ts";
 import { BUILT_IN_EXECUTORS } from "../../workflow/load/schema.ts";
 import type { YamlPosition } from "../../workflow/load/yaml-position.ts";
@@ -69,6 +71,11 @@ export function loadConfig(workspace: string): Config {
     gitRemote: over.gitRemote ?? under.gitRemote,
     verify: { ...under.verify, ...over.verify },
   };
+
+  // A project has one test command, under whichever of the two keys it is written.
+  const { inputs, tests } = config;
+  if (typeof inputs.test === "string") tests.run ??= inputs.test;
+  if (tests.run !== undefined) inputs.test ??= formatCommand(tests.run);
 
   const executors = [...new Set([...BUILT_IN_EXECUTORS, ...user.executors, ...project.executors])];
   if (!executors.includes(config.executor)) {
@@ -138,12 +145,10 @@ function mergeSandbox(under: ConfigFile["sandbox"], over: ConfigFile["sandbox"])
 
 function testTermsOf(tests: ConfigFile["tests"] = {}): Partial<TestTerms> {
   if (typeof tests === "string") return { run: tests };
-  const { timeout, report, files, known, ...rest } = tests;
+  const { run, prove } = tests;
   return {
-    ...rest,
-    ...(timeout !== undefined && { timeoutMs: timeout }),
-    ...(report !== undefined && { report: [report].flat() }),
-    ...(files !== undefined && { files: [files].flat() }),
-    ...(known !== undefined && { known: [known].flat() }),
+    ...readTestSettings(tests),
+    ...(run !== undefined && { run }),
+    ...(prove !== undefined && { prove }),
   };
 }

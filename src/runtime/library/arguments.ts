@@ -67,7 +67,29 @@ const retries = z.int().min(0).max(20);
 export const optionsOf = {
   load: load.partial(),
   plan: overridden.extend({ inputs, stubs: name }).partial(),
-  job: run.extend({ write: words, checks: words, allow: words, retries, isolate: z.boolean() }).partial(),
+  job: run
+    .extend({
+      write: words,
+      checks: words,
+      test: name,
+      prove: z.boolean(),
+      allow: words,
+      retries,
+      isolate: z.boolean(),
+    })
+    .partial(),
+  change: z
+    .strictObject({
+      workspace: name,
+      base: name,
+      rev: name,
+      test: name,
+      report: words,
+      prove: z.boolean(),
+      timeout: duration,
+      signal,
+    })
+    .partial(),
   workflow: run.extend({ inputs, isolate: z.boolean() }).partial(),
   resume: run.omit({ workspace: true }).extend({ decision: decisionSchema, from: name }).partial(),
   conversation: work.extend({ id: name, system: z.string(), allow: words }).partial(),

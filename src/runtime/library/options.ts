@@ -59,6 +59,10 @@ export interface JobOptions extends RunOptions {
   write?: readonly string[] | undefined;
   /** Shell commands that must pass afterwards. */
   checks?: readonly string[] | undefined;
+  /** The shell command that proves its change. */
+  test?: string | undefined;
+  /** Some test must fail without its change to the code. */
+  prove?: boolean | undefined;
   /** Command prefixes that it may run itself. */
   allow?: readonly string[] | undefined;
   /** Repair turns after a rejection. By default, 2. */
@@ -92,4 +96,22 @@ export interface ConversationOptions extends WorkOptions {
   system?: string | undefined;
   /** Command prefixes that the worker may run. */
   allow?: readonly string[] | undefined;
+}
+
+export interface ChangeOptions {
+  /** The folder whose change is proved. By default, the current one. */
+  workspace?: string | undefined;
+  /** The change begins where the branch left this. By default, at HEAD. */
+  base?: string | undefined;
+  /** The commit to prove, in place of the working files. */
+  rev?: string | undefined;
+  /** The shell command. By default, the configuration's or the project's. */
+  test?: string | undefined;
+  /** Globs of the JUnit XML or TAP files that it writes. */
+  report?: readonly string[] | undefined;
+  /** Some test must fail without the change to the code. */
+  prove?: boolean | undefined;
+  /** For each run of the tests: a duration with a unit, such as "10m". */
+  timeout?: string | undefined;
+  signal?: AbortSignal | undefined;
 }

@@ -22,8 +22,8 @@ function start(plan: Plan, options: CheckedOptions & { isolate?: boolean | undef
 /** Runs one job through the gate, as `harness-agent dispatch` does. A rejected job is a result, not an error. */
 export async function runJob(prompt: string, options: JobOptions = {}): Promise<RunSummary> {
   const given = checked("Wrong options for runJob", optionsOf.job, options);
-  const { write, checks, allow, retries, workspace } = given;
-  const job = { prompt: text("The prompt", prompt), write, checks, allow, retries };
+  const { write, checks, test, prove, allow, retries, workspace } = given;
+  const job = { prompt: text("The prompt", prompt), write, checks, test, prove, allow, retries };
   return start(planDispatch(job, { workspace }), given);
 }
 

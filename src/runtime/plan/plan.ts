@@ -22,6 +22,9 @@ export interface Dispatch {
   prompt: string;
   write?: string[] | undefined;
   checks?: string[] | undefined;
+  /** The command that proves its change. With `prove` alone, that is the configuration's or the project's. */
+  test?: string | undefined;
+  prove?: boolean | undefined;
   allow?: string[] | undefined;
   retries?: number | undefined;
 }
@@ -84,7 +87,7 @@ export async function planWorkflow(
 export function dispatchPhase(
   name: string,
   prompt: string,
-  { write = [], checks = [], allow = [], retries }: Omit<Dispatch, "prompt">,
+  { write = [], checks = [], test, prove, allow = [], retries }: Omit<Dispatch, "prompt">,
 ): JobPhase {
   return {
     ...JOB_DEFAULTS,
@@ -95,6 +98,10 @@ export function dispatchPhase(
     allow,
     retries: retries ?? JOB_DEFAULTS.retries,
     checks: checks.map((shell) => ({ run: { shell }, env: {}, expect: "pass" })),
+    tests:
+      test !== undefined || prove
+        ? { run: test === undefined ? undefined : { shell: test }, prove: prove?.toString() }
+        : undefined,
     executor: [],
     contextFiles: [],
     constraints: [],
@@ -116,6 +123,13 @@ export function planDispatch(job: Dispatch, options: PlanOptions = {}): Plan {
   }
   if (job.checks?.some((check) => check.trim() === "")) {
     throw new UsageError("A check is empty, and could never fail.");
+  }
+
+  if (job.test?.trim() === "") throw new UsageError("The test command is empty, and could never fail.");
+  if ((job.test !== undefined || job.prove) && !job.write?.length) {
+    throw new UsageError(
+      "A job that may write nothing has no change to prove. Give it `write`, or use a check.",
+    );
   }
 
   const root = workspaceRoot(options.workspace);

@@ -3,6 +3,7 @@ import { setImmediate as nextTick } from "node:timers/promises";
 import * as z from "zod";
 import { defineTool, failed, type Tool, type ToolResult } from "../../agent/tool.ts";
 import type { Turn } from "../../job/executor.ts";
+import { briefProof } from "../../journal/words/proof-words.ts";
 import { excerpt } from "../../text/format.ts";
 import { workflowsIn } from "../../workflow/load/sources.ts";
 import type { GroupPhase, JobPhase, Json, UsePhase } from "../../workflow/model.ts";
@@ -32,6 +33,12 @@ const dispatchInput = z.object({
     .array(z.string().min(1))
     .optional()
     .describe("Commands that must pass afterwards. Only those that you may run yourself."),
+  test: z
+    .string()
+    .min(1)
+    .optional()
+    .describe("The test command that proves its change. Only one that you may run."),
+  prove: z.boolean().optional().describe("With `test`: some test must fail without its change to the code."),
   contextFiles: z.array(z.string()).optional().describe("Files to show it."),
 });
 type DispatchInput = z.infer<typeof dispatchInput>;
@@ -65,13 +72,14 @@ function report({ ledger }: WiredRun, key: string, otherwise: string | undefined
     .flatMap((phase) =>
       phase.outcome?.attempts && phase.outcome.status === "accepted" ? phase.outcome : [],
     );
-  const { output = "", data, facts, verified } = settled.at(-1) ?? {};
+  const { output = "", data, facts, verified, proof } = settled.at(-1) ?? {};
   const result = {
     status: "accepted",
     verified,
     output: excerpt(output, LONGEST_OUTPUT),
     data: data ?? undefined,
     facts,
+    proof: proof && briefProof(proof),
     changed: outcome.changed,
   };
   return { ok: true, text: JSON.stringify(result) };
@@ -83,17 +91,21 @@ function dispatchTool(run: WiredRun, turn: Turn, approve: Host["approve"]): Tool
   /** The model's words are inputs, so that none is read as a template. */
   function jobPhase(
     name: string,
-    { executor = "agent", checks, ...job }: DispatchInput,
+    { executor = "agent", checks, test, prove, ...job }: DispatchInput,
   ): { phase: JobPhase; inputs: Json } {
     const read = (field: string): string => `{{ inputs["${name}"].${field} }}`;
     const phase = dispatchPhase(name, read("prompt"), {
       write: job.write?.length ? [read("write")] : [],
       checks,
+      test,
+      prove,
       allow: [...commands],
     });
     return {
       phase: {
         ...phase,
+        // The findings go to the agent that asked, whose own work is judged in its turn.
+        tests: phase.tests && { ...phase.tests, onLook: "accept" },
         network,
         executor: [read("executor")],
         contextFiles: [read("contextFiles")],
@@ -137,8 +149,11 @@ function dispatchTool(run: WiredRun, turn: Turn, approve: Host["approve"]): Tool
       if (wider.length > 0) {
         return `${wider.join(", ")} is outside your own scope (${write.join(", ") || "read-only"}), and a job can only narrow it.`;
       }
+      if ((input.prove && input.test === undefined) || (input.test !== undefined && !input.write?.length)) {
+        return "`prove` needs `test`, and `test` needs `write`.";
+      }
       const { whyNotAllowed } = await import("../../agent/tools/allow.ts");
-      for (const check of input.checks ?? []) {
+      for (const check of [input.checks ?? [], input.test ?? []].flat()) {
         const reason = whyNotAllowed(check, commands, "sh");
         if (reason !== undefined && ((await approve?.(check, turn)) ?? "no") === "no") {
           return `a check must be a command that you may run: ${reason}.`;

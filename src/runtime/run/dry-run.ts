@@ -9,6 +9,7 @@ import { dryRun } from "../../workflow/plan/dry-run.ts";
 import type { DryRun } from "../../workflow/plan/plan.ts";
 import { loadStubs, type Stubs } from "../../workflow/plan/stubs.ts";
 import { withBrowser } from "../config/browser.ts";
+import { configuredSettings } from "../config/run-settings.ts";
 import { AUTO_ORDER, createExecutors, declaredExecutors } from "../plan/executors.ts";
 import type { Host } from "../plan/host.ts";
 import { checkOverrides, type Plan } from "../plan/plan.ts";
@@ -23,13 +24,13 @@ export function rehearse(
   const { root, config, workflow, inputs, protect } = plan;
   checkOverrides(overrides, config, workflow, Object.keys(added));
   const agent: Pick<Executor, "describe"> = { describe: ({ model }) => describeAgent(config, model) };
-  const folders = { run: runFolder(stateFolder(), "RUN"), state: stateFolder() };
-  const executors = createExecutors(withBrowser(config, folders.run), declaredExecutors(workflow), agent);
+  const folder = runFolder(stateFolder(), "RUN");
+  const executors = createExecutors(withBrowser(config, folder), declaredExecutors(workflow), agent);
 
   return dryRun(workflow, {
     root,
     inputs,
-    settings: { overrides, protect, executor: config.executor, inputs: config.inputs, folders },
+    settings: { ...configuredSettings(config, root, folder), overrides, protect },
     stubs: stubs === undefined ? new Map() : readStubs(stubs, plan),
     maxUsd: budget?.usd ?? workflow.budget.usd,
     executorsNamed: (wanted) =>

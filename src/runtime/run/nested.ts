@@ -1,12 +1,12 @@
 // Phases that a job starts during its own turn. They share its files, its run's journal and its budget.
 import type { Turn } from "../../job/executor.ts";
-import { stateFolder } from "../../paths/project.ts";
 import { recorder } from "../../workflow/live/run.ts";
 import { liveStage } from "../../workflow/live/stage.ts";
 import type { Json, Phase } from "../../workflow/model.ts";
 import { type RunSettings, workflowFrame } from "../../workflow/run/frame.ts";
 import { Suspension } from "../../workflow/run/stage.ts";
 import { runPhases } from "../../workflow/run/walk.ts";
+import { configuredSettings } from "../config/run-settings.ts";
 import type { WiredRun } from "./wired-run.ts";
 
 /** No phase of a workflow can have such a name. */
@@ -50,11 +50,9 @@ export async function runNested(
   const { verify, yes, inPlace } = ledger.overrides;
   const { confine } = await import("./confine.ts");
   const settings: RunSettings = {
+    ...configuredSettings(config, run.workspace.root, run.journal.folder),
     overrides: { verify, yes, inPlace },
-    executor: config.executor,
     protect: [...scope.protect, ...protect],
-    inputs: config.inputs,
-    folders: { run: run.journal.folder, state: stateFolder() },
     confine: (job) => confine(job, turn),
   };
   const frame = {

@@ -12,7 +12,8 @@ import type { Decision } from "../../workflow/live/person.ts";
 import { recover } from "../../workflow/live/recover.ts";
 import type { Host } from "../plan/host.ts";
 import { checkOverrides, planAgain } from "../plan/plan.ts";
-import { carryOut, overlaid, type RunOptions } from "./run.ts";
+import { overlaid } from "../config/overlaid.ts";
+import { carryOut, type RunOptions } from "./run.ts";
 import { Session } from "./session.ts";
 
 export interface ResumeOptions extends Omit<RunOptions, "isolate"> {

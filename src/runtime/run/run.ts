@@ -3,7 +3,6 @@ import { settleNotes } from "../../agent/knowledge/notes.ts";
 import type { Ending, Overrides } from "../../journal/events/run-events.ts";
 import { MAIN_LANE } from "../../journal/folds/lanes.ts";
 import { type RunSummary, summarize } from "../../journal/folds/summary.ts";
-import { stateFolder } from "../../paths/project.ts";
 import { UsageError } from "../../text/usage-error.ts";
 import { repositoryOf } from "../../verify/files/discovery.ts";
 import { runIsolated } from "../../workflow/live/isolate.ts";
@@ -15,6 +14,8 @@ import { workflowFrame } from "../../workflow/run/frame.ts";
 import { type Failure, Suspension } from "../../workflow/run/stage.ts";
 import { runPhases } from "../../workflow/run/walk.ts";
 import { checkBrowser } from "../config/browser.ts";
+import { overlaid } from "../config/overlaid.ts";
+import { configuredSettings } from "../config/run-settings.ts";
 import { declaredExecutors } from "../plan/executors.ts";
 import type { Fleet, Host } from "../plan/host.ts";
 import { checkOverrides, type Plan } from "../plan/plan.ts";
@@ -25,11 +26,6 @@ export interface RunOptions {
   /** Each limit that is given replaces the workflow's. */
   budget?: Budget | undefined;
   isolate?: boolean | undefined;
-}
-
-/** `over`, where it has a value, and else `under`. */
-export function overlaid<T extends object>(under: T, over: Partial<T> = {}): T {
-  return { ...under, ...Object.fromEntries(Object.entries(over).filter(([, value]) => value !== undefined)) };
 }
 
 export async function startRun(
@@ -85,11 +81,10 @@ export async function carryOut(
 
   function walk(lane: Lane): Promise<Failure | undefined> {
     const settings = {
+      ...configuredSettings(config, workspace.root, journal.folder),
       overrides: ledger.overrides,
       executor: host.defaultExecutor ?? config.executor,
       protect,
-      inputs: config.inputs,
-      folders: { run: journal.folder, state: stateFolder() },
     };
     const cursor = { tree: ledger.start.tree };
     const frame = {

@@ -9,9 +9,20 @@ export interface Block {
   data?: unknown;
   /** Why the job cannot be done. */
   blocked?: string;
+  /** The worker's reasons for skipping, deleting or rewriting tests. */
+  testChanges?: TestChange[];
   /** The commit that a stored block is pinned to. `checkClaims` never looks at it. */
   rev?: string;
 }
+
+export interface TestChange {
+  /** A test's name, a part of one, or its file. */
+  test: string;
+  why: string;
+}
+
+const isTestChange = (value: unknown): value is TestChange =>
+  isRecord(value) && isFilled(value.test) && isFilled(value.why);
 
 /** The block that a JSON value spells, or one sentence on why it spells none. A bare list is its facts. */
 export function readBlock(value: unknown): Block | string {
@@ -26,7 +37,13 @@ export function readBlock(value: unknown): Block | string {
   if (blocked !== undefined && !isFilled(blocked)) return mistyped("blocked", "the reason, as text", blocked);
   if (rev !== undefined && !isFilled(rev)) return mistyped("rev", "the name of a commit", rev);
 
+  const testChanges = value.testChanges || [];
+  if (!Array.isArray(testChanges) || !testChanges.every(isTestChange)) {
+    return mistyped("testChanges", 'a list of { "test", "why" }, both text', testChanges);
+  }
+
   const block: Block = { currentWork, facts, absent };
+  if (testChanges.length > 0) block.testChanges = testChanges;
   if (value.data !== undefined) block.data = value.data;
   if (blocked !== undefined) block.blocked = blocked;
   if (rev !== undefined) block.rev = rev;

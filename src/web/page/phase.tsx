@@ -7,6 +7,7 @@ import { Claims } from "./claims.tsx";
 import { Diff } from "./diff.tsx";
 import { Log } from "./log.tsx";
 import { Answer, Facts, localTime, Mark, Problem, spent, Status } from "./parts.tsx";
+import { Proof } from "./proof.tsx";
 
 const LATEST_LINES = 8;
 const DECISIONS = { approve: "Approved", reject: "Rejected", answer: "Answered" };
@@ -23,7 +24,7 @@ function Check({ command, ok, exitCode, expect, tree, output }: CheckView): VNod
 }
 
 function Attempt({ run, attempt, isLast }: { run: string; attempt: AttemptView; isLast: boolean }): VNode {
-  const { seq, executor, model, result, faults, checks, claims, message, usage, elapsedMs } = attempt;
+  const { seq, executor, model, result, faults, checks, proof, claims, message, usage, elapsedMs } = attempt;
   const [toggled, setToggled] = useState<boolean>();
   const open = toggled ?? isLast;
   return (
@@ -38,7 +39,7 @@ function Attempt({ run, attempt, isLast }: { run: string; attempt: AttemptView; 
       </summary>
       <Problem text={message} tone={result === "failed" ? "bad" : "plain"} />
       {faults
-        .filter(({ reason }) => reason !== "checks")
+        .filter(({ reason }) => reason !== "checks" && reason !== "tests")
         .map((fault, index) => (
           <p key={index}>
             <Mark ok={false} /> {fault.message}
@@ -47,6 +48,7 @@ function Attempt({ run, attempt, isLast }: { run: string; attempt: AttemptView; 
       {checks.map((check, index) => (
         <Check key={index} {...check} />
       ))}
+      {proof && <Proof proof={proof} />}
       {open && claims.length > 0 && <Claims run={run} seq={seq} claims={claims} />}
     </details>
   );

@@ -13,9 +13,10 @@ import type { Snapshot } from "../../workspace/workspace.ts";
 import { type Failure, stoppedAt, type Visit } from "../run/stage.ts";
 import { timeLeft } from "./budget.ts";
 import { copyFailure, fillingFor, takeForLane } from "./copies.ts";
+import { proveAgain } from "./prove-again.ts";
 import { type Lane, type LiveRun, recorder } from "./run.ts";
 
-type CheckedJob = Pick<EventOf<"job.started">, "key" | "checks" | "serve">;
+type CheckedJob = Pick<EventOf<"job.started">, "key" | "checks" | "tests" | "serve">;
 
 /**
  * The jobs whose checks an approval of `key` relies on: those in it, those that passed on the files that were shown,
@@ -44,8 +45,10 @@ export function checkedJobs(
       seen.add(identity);
       return true;
     });
-    if (checks.length > 0) {
-      jobs.unshift({ key: job.key, ...unmask({ checks, serve: job.serve }, process.env).value });
+    const tests = seen.has(JSON.stringify(job.tests)) ? undefined : job.tests;
+    if (tests) seen.add(JSON.stringify(tests));
+    if (checks.length > 0 || tests) {
+      jobs.unshift({ key: job.key, ...unmask({ checks, tests, serve: job.serve }, process.env).value });
     }
   }
   return jobs;
@@ -75,7 +78,11 @@ export async function checkAgain(
           lane.isCopy ? [...run.ledger.phases.values()] : [],
         );
       }
-      const failure = await runChecksOf(run, visit, job, { tree, copy: wasInPlace ? undefined : copy });
+      const files = { tree, copy: wasInPlace ? undefined : copy };
+      const change = { before: phase?.outcome?.after ?? tree, after: tree, copy: files.copy };
+      const failure =
+        (await runChecksOf(run, visit, job, files)) ??
+        (job.tests && (await proveAgain(run, visit, job.tests, change)).failure);
       if (failure) return failure.message;
     }
     return undefined;

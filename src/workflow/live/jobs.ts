@@ -56,11 +56,12 @@ function gateParts({
   sandbox,
   ledger,
   workspace,
-}: LiveRun): Pick<GateContext, "executors" | "owner" | "sandbox" | "isRunsOwn"> {
+  copies,
+}: LiveRun): Pick<GateContext, "executors" | "owner" | "copyOwner" | "sandbox" | "isRunsOwn"> {
   const isRunsOwn: GateContext["isRunsOwn"] = (path, head) =>
     workspace.store.trees.leaf(ledger.start.tree, path)?.id === head?.id &&
     !ledger.lane(MAIN_LANE).edits.some(({ from, to }) => workspace.differs(from, to, path));
-  return { executors, owner: id, sandbox, isRunsOwn };
+  return { executors, owner: id, copyOwner: copies.owner, sandbox, isRunsOwn };
 }
 
 async function inLane(run: LiveRun, lane: Lane, job: Job, context: AwayContext): Promise<JobResult> {

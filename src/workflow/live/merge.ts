@@ -1,8 +1,9 @@
 // Brings the work of a parallel group's accepted items together.
 import type { Site } from "../../job/files.ts";
 import { landAdditions } from "../../job/land-ignored.ts";
-import { land } from "../../job/land.ts";
+import { land, type Work } from "../../job/land.ts";
 import type { JobCheck } from "../../journal/events/job-events.ts";
+import type { TestTerms } from "../../journal/events/proof.ts";
 import { unmask } from "../../journal/file/secrets.ts";
 import { MAIN_LANE } from "../../journal/folds/lanes.ts";
 import { keysAround, type PhaseRecord } from "../../journal/folds/ledger.ts";
@@ -13,6 +14,7 @@ import { restoreAdditions } from "../../workspace/copies/turn.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import type { Failure, Visit } from "../run/stage.ts";
 import { runChecksOf } from "./check-again.ts";
+import { proveAgain } from "./prove-again.ts";
 import { currentFiles, type Lane, type LiveRun, recorder } from "./run.ts";
 
 /** Lends a copy at `at`, with what those phases made that no snapshot holds. */
@@ -51,13 +53,13 @@ export async function mergeItems(
   let failure: Failure | undefined;
   const { overtaken } = await land(onto, pieces, {
     async retest({ from, to, landed }) {
-      const checks = checksOf(
+      const demands = demandsOf(
         run,
         visit.key,
         landed.map(({ item }) => item),
       );
-      if (checks.length > 0) {
-        failure = await checkMerged(target, await take(to, phasesOf(landed)), checks, to);
+      if (demands.checks.length + demands.tests.length > 0) {
+        failure = await checkMerged(target, await take(to, phasesOf(landed)), demands, { from, to });
       }
       if (failure) site.record({ type: "merge.rejected", from, to });
       return !failure;
@@ -107,12 +109,18 @@ async function bringAdditions(
   else await landAdditions(site, additionsFolder(run.journal.folder, key), opened.scope);
 }
 
+interface Demands {
+  checks: JobCheck[];
+  tests: TestTerms[];
+}
+
 /**
- * Each distinct check of the accepted jobs, in these items and in those that landed before a resume. One that
+ * Each distinct check and `tests` of the accepted jobs, in these items and in those that landed before a resume. One that
  * had to fail counts only if nothing came after it.
  */
-function checksOf({ ledger }: LiveRun, group: string, items: readonly string[]): JobCheck[] {
+function demandsOf({ ledger }: LiveRun, group: string, items: readonly string[]): Demands {
   const distinct = new Map<string, JobCheck>();
+  const tests = new Map<string, TestTerms>();
   const landed = new Set(items);
   for (const [key, { merged, conflicts }] of ledger.items.within(group)) {
     if (merged && !conflicts && key.startsWith(group) && /^[#/][^#/]+$/.test(key.slice(group.length))) {
@@ -122,24 +130,31 @@ function checksOf({ ledger }: LiveRun, group: string, items: readonly string[]):
   for (const { key, outcome, history } of ledger.within(group)) {
     const item = keysAround(key).find((each) => landed.has(each));
     if (item === undefined || outcome?.status !== "accepted") continue;
-    for (const check of history.findLast((event) => event.type === "job.started")?.checks ?? []) {
+    const job = history.findLast((event) => event.type === "job.started");
+    if (job?.tests) tests.set(JSON.stringify(job.tests.run), job.tests);
+    for (const check of job?.checks ?? []) {
       const overtaken = check.expect === "fail" && outcome.after !== ledger.lane(item).tree;
       if (!overtaken) distinct.set(JSON.stringify([check.run, check.env, check.expect]), check);
     }
   }
-  return unmask([...distinct.values()], process.env).value;
+  return unmask({ checks: [...distinct.values()], tests: [...tests.values()] }, process.env).value;
 }
 
 async function checkMerged(
   { run, visit }: Target,
   copy: Copy,
-  checks: JobCheck[],
-  tree: Snapshot,
+  { checks, tests }: Demands,
+  { from, to }: Work,
 ): Promise<Failure | undefined> {
-  const failure = await runChecksOf(run, visit, { key: visit.key, checks }, { tree, copy }).finally(() =>
-    run.copies.give(copy),
-  );
-  if (failure?.reason !== "checks") return failure;
+  let failure: Failure | undefined;
+  try {
+    for (const terms of tests)
+      failure ??= (await proveAgain(run, visit, terms, { before: from, after: to, copy })).failure;
+    failure ??= await runChecksOf(run, visit, { key: visit.key, checks }, { tree: to, copy });
+  } finally {
+    run.copies.give(copy);
+  }
+  if (failure?.reason !== "checks" && failure?.reason !== "tests") return failure;
   return {
     ...failure,
     message: `The items pass alone but not together, so none was merged. ${failure.message}`,

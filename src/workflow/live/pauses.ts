@@ -3,6 +3,7 @@ import { stopOf, timeLimit, withDeadline } from "../../job/stop.ts";
 import type { EventOf } from "../../journal/events/events.ts";
 import { failed, outcome, type Outcome } from "../../journal/events/outcome.ts";
 import type { Refusal } from "../../journal/events/run-events.ts";
+import { leftToRead } from "../../journal/words/proof-text.ts";
 import { stoppedAt, Suspension, type Visit } from "../run/stage.ts";
 import { refusalOf } from "./approval.ts";
 import type { Decision, PauseRequest } from "./person.ts";
@@ -74,12 +75,13 @@ export async function confirm(
   run: LiveRun,
   lane: Lane,
   visit: Visit,
-  { output }: Outcome,
+  { output, proof }: Outcome,
 ): Promise<string | undefined> {
   const { key } = visit;
+  const shown = [...(proof ? leftToRead(proof) : []), output].join("\n\n");
   const request = (refusal: Refusal | undefined): Request => ({
     reason: "approval",
-    text: refusal ? `${refusal.message}\n\n${output}`.trim() : output,
+    text: refusal ? `${refusal.message}\n\n${shown}`.trim() : shown,
     refusal,
   });
   const { decision, text } = await decide(

@@ -1,6 +1,7 @@
 // A live run's phases, as templates and expressions read them.
 import { changedPaths } from "../../job/files.ts";
 import type { Outcome } from "../../journal/events/outcome.ts";
+import { findingSchema, type Proof } from "../../journal/events/proof.ts";
 import { checkClaims } from "../../verify/check-claims.ts";
 import { maskByLine } from "../../verify/secrets/mask.ts";
 import type { Snapshot, Workspace } from "../../workspace/workspace.ts";
@@ -41,6 +42,15 @@ function dataOf(key: string, { status, data = null, dataProblem }: Outcome): unk
   return dataProblem === undefined ? data : new Absent(`${key} has no data: it ${dataProblem}`);
 }
 
+/** A template may read any field of a finding. */
+function withEveryField(proof: Proof): unknown {
+  const blank = Object.fromEntries(Object.keys(findingSchema.shape).map((name) => [name, null]));
+  return {
+    ...proof,
+    findings: proof.findings.map((finding) => ({ ...blank, ...JSON.parse(JSON.stringify(finding)) })),
+  };
+}
+
 export function phaseValues(
   workspace: Workspace,
   key: string,
@@ -61,6 +71,7 @@ export function phaseValues(
     reason: outcome.reason ?? null,
     executor: outcome.executor ?? null,
     verified: outcome.verified ?? false,
+    proof: outcome.proof ? withEveryField(outcome.proof) : null,
     before,
     after,
     changed,

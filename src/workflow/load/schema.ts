@@ -76,6 +76,19 @@ export const jobSettingsSchema = z
     checks: z
       .union([text, check, z.array(z.union([command, check]))])
       .describe("Commands the harness runs after the worker answers."),
+    tests: z
+      .union([
+        command,
+        testSettingsSchema.extend({
+          prove: condition
+            .optional()
+            .describe("Some test must fail without the change to the code. May be a CEL condition."),
+          when: condition.optional().describe("A CEL condition. The change is not proved unless it holds."),
+        }),
+      ])
+      .describe(
+        "The test command that proves the job's change. true is the configuration's, or the project's.",
+      ),
     evidence: z
       .strictObject({
         facts: z.int().min(0).describe("The least number of true claims. 1 by default."),

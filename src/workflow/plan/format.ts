@@ -101,6 +101,11 @@ function jobRows(job: PlannedJob): Row[] {
     ["system", job.system],
     ["write", write.length === 0 ? "nothing (read-only)" : write.join(" ") + within],
     ["serve", job.serve && `${formatCommand(job.serve.command)} at ${job.serve.url}`],
+    [
+      "tests",
+      job.tests &&
+        `${formatCommand(job.tests.run)}${job.tests.prove ? ", and some test must need the change" : ""}`,
+    ],
     ...job.checks.flatMap(({ run, expect, env }): Row[] => [
       [`must ${expect}`, formatCommand(run)],
       ...envRows(env),

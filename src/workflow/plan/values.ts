@@ -7,7 +7,7 @@ import { isMap, TAIL_LENGTH, Unknown } from "../values/value.ts";
 import type { Stub } from "./stubs.ts";
 
 const CHANGES = ["changed", "diff", "before", "after"];
-const RESULTS = ["output", "tail", "data", "facts", "exitCode", "executor", "verified"];
+const RESULTS = ["output", "tail", "data", "facts", "exitCode", "executor", "verified", "proof"];
 const VERDICT = ["ok", "status", "reason"];
 
 type Values = Record<string, unknown>;

@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import type { Job } from "../../job/job.ts";
+import type { TestTerms } from "../../journal/events/proof.ts";
 import type { Overrides } from "../../journal/events/run-events.ts";
 import type { Json } from "../model.ts";
 import type { Names } from "../values/value.ts";
@@ -14,6 +15,8 @@ export interface RunSettings {
   protect: string[];
   /** The configuration's defaults for inputs. */
   inputs: Record<string, Json>;
+  /** The configuration's `tests`, and the command that the project's files imply. */
+  tests: { defaults: Partial<TestTerms>; findCommand: () => Promise<string | undefined> };
   folders: { run: string; state: string };
   /** Set for phases that a job has started: holds each of their jobs to what that one may do. */
   confine?: (job: Job) => Job;

@@ -45,6 +45,25 @@ async function renderEvidence({ evidence }: JobPhase, names: Names): Promise<Job
   return { ...rest, cite, absent: texts.map((text) => ({ text, in: places })) };
 }
 
+async function renderTests({ tests }: JobPhase, { names, settings }: Frame): Promise<Job["tests"]> {
+  if (!tests || (tests.when !== undefined && (await holdsTrue(tests.when, names)) === false))
+    return undefined;
+  const { run: source, prove, when: _when, ...own } = tests;
+  const { defaults, findCommand } = settings.tests;
+  const run = source ? await renderCommand(source, names) : (defaults.run ?? (await findCommand()));
+  if (run === undefined) {
+    throw new ValueError(
+      "No test command was found. Give one with --test, or as `tests` in the job or the configuration.",
+    );
+  }
+  return {
+    ...defaults,
+    ...own,
+    run,
+    ...(prove !== undefined && { prove: (await holdsTrue(prove, names)) !== false }),
+  };
+}
+
 async function resolveJob(key: string, phase: JobPhase, frame: Frame, site: Site): Promise<Job> {
   const { names, settings, bounds } = frame;
   const { overrides } = settings;
@@ -80,6 +99,7 @@ async function resolveJob(key: string, phase: JobPhase, frame: Frame, site: Site
     network: phase.network,
     inPlace: overrides.inPlace || phase.inPlace,
     checks,
+    tests: await renderTests(phase, frame),
     evidence: await renderEvidence(phase, names),
     base: await renderOptional(phase.base, names),
     output: phase.output,

@@ -34,9 +34,12 @@ async function runPhase(visit: Visit, frame: Frame): Promise<Failure | undefined
   const group: Group = { runPhases, results: [], fields: {} };
 
   let result = await reach(visit, frame, group);
-  while (result.status === "accepted" && phase.humanConfirm) {
+  while (result.status === "accepted" && (phase.humanConfirm || result.asksForLook)) {
     const comment = await stage.confirm(visit, result);
-    if (comment === undefined) break;
+    if (comment === undefined) {
+      if (result.verifiedIfApproved) result = { ...result, verified: stage.recall(visit)?.outcome?.verified };
+      break;
+    }
     result =
       phase.kind === "job"
         ? await perform(visit, frame, group)

@@ -19,7 +19,7 @@ export interface Wanted extends Filling {
 }
 
 export class Copies {
-  readonly #owner: CopyOwner;
+  readonly owner: CopyOwner;
   readonly #place: { folder: string; prefix: string };
   readonly #slots = new Set<Slot>();
   readonly #idle = new Set<Copy>();
@@ -27,7 +27,7 @@ export class Copies {
 
   /** A proof's copies hold other files than a job's, so they are kept apart, in `proofsIn`. */
   constructor(owner: CopyOwner, proofsIn?: string) {
-    this.#owner = owner;
+    this.owner = owner;
     this.#place = { folder: proofsIn ?? owner.home.place.copiesFolder, prefix: proofsIn ? "proof-" : "" };
   }
 
@@ -40,7 +40,7 @@ export class Copies {
     try {
       return await this.#ready(idle?.slot ?? own ?? this.#claimFirst(), idle, wanted);
     } catch (error) {
-      throw explained(error, this.#owner.home);
+      throw explained(error, this.owner.home);
     }
   }
 
@@ -99,12 +99,12 @@ export class Copies {
   }
 
   async #ready(slot: Slot, idle: Copy | undefined, filling: Filling): Promise<Copy> {
-    const { home, run } = this.#owner;
+    const { home, run } = this.owner;
     const wasUsed = existsSync(slot.files);
     if (!idle) await slot.rescue(home, run);
     try {
       await idle?.fill(filling);
-      return idle ?? (await Copy.open(this.#owner, slot, filling));
+      return idle ?? (await Copy.open(this.owner, slot, filling));
     } catch (error) {
       if (error instanceof CopyError || filling.signal.aborted) throw error;
       // A worker may have left it in any state, and half a copy only takes up room.
@@ -115,8 +115,7 @@ export class Copies {
   }
 
   #claimPreferred({ preferred }: Wanted): Slot | undefined {
-    const [name] =
-      (preferred && pathInside(this.#owner.home.place.copiesFolder, preferred)?.split("/")) || [];
+    const [name] = (preferred && pathInside(this.owner.home.place.copiesFolder, preferred)?.split("/")) || [];
     return name ? this.#claim(name) : undefined;
   }
 
@@ -127,7 +126,7 @@ export class Copies {
   }
 
   #claim(name: string): Slot | undefined {
-    const slot = Slot.claim(this.#owner.home.place.copiesFolder, name);
+    const slot = Slot.claim(this.owner.home.place.copiesFolder, name);
     if (slot) this.#slots.add(slot);
     return slot;
   }

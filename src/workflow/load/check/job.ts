@@ -38,6 +38,14 @@ export function checkJob(job: JobPhase, origin: Origin, around: Surroundings): v
     checkValue(check.env, place.at("env"), reach);
     if (check.when !== undefined) checkExpression(check.when, "boolean", place.at("when"), reach);
   }
+  if (job.tests) {
+    const place = origin.at("tests");
+    if (job.tests.run) command(job.tests.run, place.at("run"), []);
+    for (const key of ["prove", "when"] as const) {
+      const condition = job.tests[key];
+      if (condition !== undefined) checkExpression(condition, "boolean", place.at(key), reach);
+    }
+  }
   if (job.serve) {
     command(job.serve.command, origin.at("serve").at("command"), []);
     const { url } = job.serve;

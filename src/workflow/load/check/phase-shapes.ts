@@ -9,6 +9,7 @@ import {
   type MapShape,
   mapShape,
   NUMBER,
+  PROOF,
   type Shape,
   shapeOfOutput,
   STRING,
@@ -78,7 +79,7 @@ export class PhaseShapes {
   #build(phase: Phase): Shape {
     if (this.#origins.get(phase)?.opaque && phase.kind !== "job") return ANY;
     const fields: Field[] = [...USUAL, ...CHANGES, ["data", this.#data(phase)]];
-    if (phase.kind === "job") fields.push(["executor", STRING], ["verified", BOOLEAN]);
+    if (phase.kind === "job") fields.push(["executor", STRING], ["verified", BOOLEAN], ["proof", PROOF]);
     if (phase.kind === "use") fields.push(["phases", mapShape(this.#named(phase.workflow.phases), "phase")]);
     if (phase.kind === "group") fields.push(...this.#rounds(phase));
     return mapShape(fields);

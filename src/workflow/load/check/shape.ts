@@ -1,5 +1,6 @@
 // What validation knows about a value before any run. Every shape also allows null.
 import type { OutputType } from "../../../job/output-type.ts";
+import { findingSchema, proofSchema } from "../../../journal/events/proof.ts";
 import { quote, suggest } from "../../../text/nearest.ts";
 
 export type Shape =
@@ -47,6 +48,32 @@ export const FACT = mapShape(
     stale: BOOLEAN,
   }),
 );
+
+const fields = (shapes: Record<string, Shape>): Shape => mapShape(Object.entries(shapes));
+const words = ({ options }: { options: string[] }): Shape => ({ kind: "string", words: options });
+const PLACE = { file: STRING, line: NUMBER };
+
+export const PROOF = fields({
+  verdict: words(proofSchema.shape.verdict),
+  command: STRING,
+  tests: fields({ passed: NUMBER, failed: NUMBER, skipped: NUMBER, perTest: BOOLEAN }),
+  fixed: listShape(STRING),
+  edited: listShape(fields({ ...PLACE, test: STRING })),
+  marks: listShape(fields({ ...PLACE, text: STRING })),
+  findings: listShape(
+    fields({
+      ...PLACE,
+      code: words(findingSchema.shape.code),
+      level: words(findingSchema.shape.level),
+      test: STRING,
+      tests: listShape(STRING),
+      message: STRING,
+      detail: STRING,
+      diff: STRING,
+      why: STRING,
+    }),
+  ),
+});
 
 export function shapeOfOutput(type: OutputType): Shape {
   switch (type.kind) {

@@ -8,6 +8,7 @@ import { SourceFile, YamlPosition } from "../yaml-position.ts";
 import { originalScope, type Translated } from "./original-format.ts";
 import { readOutputType } from "./output-type.ts";
 import { listOf, type Origin, readCommand, readEnv, type Reading } from "./reading.ts";
+import { readTests } from "./tests.ts";
 
 const DEFAULT_RETRIES = 2;
 const DEFAULT_TIMEOUT_MS = 2 * 60 * 60 * 1000;
@@ -52,6 +53,7 @@ export function readJob(own: JobKeys, defaults: JobKeys, reading: Reading): { jo
     network: keys.network ?? false,
     inPlace: keys.inPlace,
     checks: readChecks(keys.checks, at("checks")),
+    tests: readTests(keys.tests, at("tests")),
     evidence: {
       facts: evidence.facts ?? 1,
       cite: listOf(evidence.cite),
@@ -76,11 +78,14 @@ export function readJob(own: JobKeys, defaults: JobKeys, reading: Reading): { jo
     },
   };
   const declared = { ...defaults.translated.keys, ...own.translated.keys };
-  if (own.valid.evidence?.changes && job.write.length === 0 && listOf(declared.write ?? []).length === 0) {
+  const isReadOnly = job.write.length === 0 && listOf(declared.write ?? []).length === 0;
+  if (own.valid.tests && isReadOnly)
+    at("tests").error("tests proves a change, but the job has no write; use checks");
+  if (own.valid.evidence?.changes && isReadOnly) {
     at("evidence").at("changes").error("evidence.changes asks for a change, but the job has no write");
   }
   // A default that asks for changes is meant for the jobs that can make them.
-  if (job.write.length === 0) job.evidence.changes = undefined;
+  if (job.write.length === 0) job.evidence.changes = job.tests = undefined;
   return { job, origin: { at, opaque: !output && declared.output !== undefined } };
 }
 

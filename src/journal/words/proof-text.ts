@@ -1,7 +1,8 @@
-import type { Finding, Proof } from "../journal/events/proof.ts";
-import { describeProof, evidenceOf, firstFew, titleOf } from "../journal/words/proof-words.ts";
-import { printable, shortened } from "../text/text.ts";
-import type { Paint } from "./paint.ts";
+import type { Finding, Proof } from "../events/proof.ts";
+import { describeProof, evidenceOf, firstFew, titleOf } from "./proof-words.ts";
+import { printable, shortened } from "../../text/text.ts";
+
+type Paint = (style: "red" | "green" | "yellow" | "dim" | "bold", text: string) => string;
 
 const MOST_FINDINGS = 30;
 const MOST_LISTED = 20;
@@ -9,7 +10,7 @@ const COLOURS = { error: "red", fails: "red", look: "yellow", note: "dim", holds
 
 const shown = (text: string): string => shortened(printable(text), 400);
 
-export function findingLines(finding: Finding, paint: Paint): string[] {
+function findingLines(finding: Finding, paint: Paint): string[] {
   const { tests, failure, diff } = evidenceOf(finding);
   const inColour = (line: string): string =>
     paint(line.startsWith("+") ? "green" : line.startsWith("-") ? "red" : "dim", line);
@@ -24,7 +25,7 @@ export function findingLines(finding: Finding, paint: Paint): string[] {
 }
 
 /** All of a proof but its verdict, in paragraphs. */
-export function proofParagraphs({ fixed, edited, marks, findings }: Proof, paint: Paint): string[] {
+function proofParagraphs({ fixed, edited, marks, findings }: Proof, paint: Paint): string[] {
   const list = (title: string, items: string[]): string[][] =>
     items.length > 0
       ? [[paint("bold", title), ...firstFew(items, MOST_LISTED).map((item) => `  ${shown(item)}`)]]
@@ -43,6 +44,16 @@ export function proofParagraphs({ fixed, edited, marks, findings }: Proof, paint
     ...findings.slice(0, MOST_FINDINGS).map((finding) => findingLines(finding, paint)),
     ...(more > 0 ? [[`${more} more findings are in the JSON.`]] : []),
   ].map((lines) => lines.join("\n"));
+}
+
+/** What a person must still read of accepted work: all but the notes and the tests that it fixed. */
+export function leftToRead(proof: Proof, paint: Paint = (_style, text) => text): string[] {
+  const findings = proof.findings.filter(({ level }) => level !== "note");
+  const nothingElse = { fixed: [], edited: [], marks: [] };
+  return [
+    ...proofParagraphs({ ...proof, ...nothingElse, findings }, paint),
+    ...proofParagraphs({ ...proof, fixed: [], findings: [] }, paint),
+  ];
 }
 
 export const proofText = (proof: Proof, paint: Paint): string =>

@@ -1,0 +1,43 @@
+// Which of a job's commands prove its change.
+import type { JobCheck } from "../../journal/events/job-events.ts";
+import type { TestTerms } from "../../journal/events/proof.ts";
+import { formatCommand } from "../../text/format.ts";
+import type { Gate } from "../gate-state.ts";
+import type { Job } from "../job.ts";
+import { relocateCommands } from "../relocate.ts";
+
+export interface ProvingCommand {
+  /** With paths that lead into the user's files, so that it is the same in every copy. */
+  terms: TestTerms;
+  /** The check that it is too, if it is one. */
+  check?: JobCheck | undefined;
+}
+
+const NAMES_TESTS =
+  /\b(npm|pnpm|yarn|bun|make|just|cargo|go)( run| -\S+)* test\b|\bnode\b[^|&;]* --test\b|\b(vitest|jest|mocha|ava|pytest|unittest)\b(?![./])|\b(mvnw?|gradlew?)\b.* (test|verify|check)\b/;
+
+/** A server would go on serving the new code to the old tests, so the checks that need one prove nothing. */
+export const mayProveChecks = ({ scope, serve, chat }: Job): boolean =>
+  scope.write.length > 0 && !serve && !chat;
+
+/** Any other check is known to run tests only once it has. Until then it is not run on the old files. */
+export const namesTests = ({ run }: JobCheck): boolean => NAMES_TESTS.test(formatCommand(run));
+
+/** The job's `tests`, and those of its checks that run tests. */
+export function provingCommands(
+  { job, copy }: Pick<Gate, "job"> & Partial<Pick<Gate, "copy">>,
+  runsTests: (check: JobCheck) => boolean,
+): ProvingCommand[] {
+  const home = copy ? relocateCommands(job, copy.toHome) : job;
+  const own: ProvingCommand[] = home.tests ? [{ terms: { onLook: "ask", ...home.tests } }] : [];
+  const checks = (mayProveChecks(job) ? job.checks : []).flatMap((check, index): ProvingCommand[] => {
+    const { run, env, timeoutMs } = home.checks[index] ?? check;
+    const hasEnv = Object.keys(env).length > 0;
+    const twin = own.find(({ terms }) => formatCommand(terms.run) === formatCommand(run) && !hasEnv);
+    if (twin) twin.check = check;
+    return twin || !runsTests(check)
+      ? []
+      : [{ terms: { run, ...(hasEnv && { env }), timeoutMs, onLook: "accept" }, check }];
+  });
+  return [...own, ...checks];
+}

@@ -1,0 +1,45 @@
+// Proves work again that was accepted on other files: after a merge, or after the user's edit.
+import { testBedFor } from "../../job/proving/test-bed.ts";
+import { withDeadline } from "../../job/stop.ts";
+import type { Proof, TestTerms } from "../../journal/events/proof.ts";
+import { titleOf } from "../../journal/words/proof-words.ts";
+import { prove } from "../../proof/prove.ts";
+import type { Trees } from "../../proof/sides/sides.ts";
+import { Copy } from "../../workspace/copies/copy.ts";
+import { type Failure, stoppedAt, type Visit } from "../run/stage.ts";
+import { timeLeft } from "./budget.ts";
+import { copyFailure } from "./copies.ts";
+import { type LiveRun, recorder } from "./run.ts";
+
+/** `copy` holds `after`, and lends its packages. Without one, the user's own files do. */
+export function proveAgain(
+  run: LiveRun,
+  { key, signal: outer }: Pick<Visit, "key" | "signal">,
+  terms: TestTerms,
+  { before, after, copy }: Trees & { copy: Copy | undefined },
+): Promise<{ proof?: Proof; failure?: Failure | undefined }> {
+  return withDeadline(outer, timeLeft(run.ledger), async (signal) => {
+    const record = recorder(run, key);
+    const bed = testBedFor({ copy, copyOwner: run.copies.owner, sandbox: run.sandbox, record }, { before });
+    try {
+      // Each job has shown by itself that its tests need it.
+      const proof = await prove(bed, {
+        before,
+        after,
+        onDisk: after,
+        terms: { ...terms, prove: false },
+        signal,
+      });
+      record({ type: "proof.finished", proof, from: before, to: after });
+      const error = proof.findings.find(({ level }) => level === "error");
+      return {
+        proof,
+        failure: error && { key, reason: "tests", message: `${titleOf(error)}: ${error.message}` },
+      };
+    } catch (error) {
+      return { failure: signal.aborted ? stoppedAt(key, signal) : copyFailure(error, { key, signal }) };
+    } finally {
+      await bed.close();
+    }
+  });
+}
