@@ -4,6 +4,7 @@ import { formatCommand } from "../../text/format.ts";
 import type { Edits } from "../../workspace/store/trees.ts";
 import { type Change, type Snapshot, Workspace } from "../../workspace/workspace.ts";
 import { readTexts } from "./read-texts.ts";
+import { rustTestFiles } from "./rust-test-files.ts";
 import { SPLITTERS } from "./splitters.ts";
 import { configuresRunner, testSideMatcher } from "./test-files.ts";
 
@@ -29,12 +30,18 @@ export async function sidesOf(
   testFiles: ReadonlySet<string>,
 ): Promise<Sides> {
   const { trees, objects } = workspace.store;
-  const matches = testSideMatcher(files);
+  const changes = await workspace.changes(before, after);
+  const modules = await rustTestFiles(
+    workspace,
+    [before, after],
+    changes.map(({ path }) => path),
+  );
+  const isNamed = testSideMatcher(files);
+  const matches = (path: string): boolean => isNamed(path) || modules.has(path);
   const splitterOf = (path: string): (typeof SPLITTERS)[number] | undefined =>
     SPLITTERS.find(
       (it) => it.matches(path) && (it.isSource ? !matches(path) : matches(path) && configuresRunner(path)),
     );
-  const changes = await workspace.changes(before, after);
   const split = changes.filter(({ path }) => splitterOf(path)).map(({ path }) => path);
   const [oldTexts, newTexts] = [
     await readTexts(workspace, before, split),
@@ -56,8 +63,8 @@ export async function sidesOf(
           ? otherwise
           : { ...current, id: objects.write("blob", Buffer.from(text)) };
       };
-      oldTests.set(path, entryOf(splitter.mix(newText, oldText), current));
-      newTests.set(path, entryOf(splitter.mix(oldText, newText), old));
+      oldTests.set(path, entryOf(splitter.mix(newText, oldText, formatCommand(run)), current));
+      newTests.set(path, entryOf(splitter.mix(oldText, newText, formatCommand(run)), old));
     } else if (matches(path) || (!files && testFiles.has(path))) {
       // Without a new file that it names, the command would run none of the old tests.
       if (kind !== "added" || !formatCommand(run).includes(path)) oldTests.set(path, old);
