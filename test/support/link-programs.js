@@ -19,7 +19,7 @@ export default function linkPrograms(project) {
   link("base", "node", process.execPath);
   for (const name of BASE_TOOLS) link("base", name);
   for (const [tag, { with: others = [] }] of Object.entries(OPTIONAL_PROGRAMS)) {
-    for (const name of [tag, ...others]) link(tag, name);
+    for (const name of [tag, ...others]) link(tag, name, findProgram(name, tag));
   }
 
   project.provide("programs", { links, missing: missingPrograms() });

@@ -6,7 +6,13 @@ import { fileURLToPath } from "node:url";
 
 export const PEERS_FOLDER = fileURLToPath(new URL("../peers/node_modules", import.meta.url));
 
-/** `from` is an installer, and `package` is the program's name there. The tag also brings the programs in `with`. */
+const PYTHON_PACKAGES = "/usr/lib/python3/dist-packages";
+
+/**
+ * `from` is an installer, and `package` is the program's name there. The tag also brings the programs in `with`.
+ * A library is known by its `file`. With `isPython` the system's own is taken before PATH's, which may be a version
+ * manager's shim that needs the user's HOME and does not see the system's libraries.
+ */
 export const OPTIONAL_PROGRAMS = {
   actionlint: { from: "conda-forge", package: "actionlint" },
   bwrap: { from: "apt", package: "bubblewrap" },
@@ -16,15 +22,18 @@ export const OPTIONAL_PROGRAMS = {
   jq: { from: "apt", package: "jq" },
   make: { from: "apt", package: "make" },
   openssl: { from: "apt", package: "openssl" },
-  peers: { from: "npm", package: "test/peers" },
+  peers: { from: "npm", package: "test/peers", file: PEERS_FOLDER },
   "pre-commit": { from: "apt", package: "pre-commit" },
   ps: { from: "apt", package: "procps" },
-  pytest: { from: "apt", package: "python3-pytest", with: ["python3"] },
+  pytest: { from: "apt", package: "python3-pytest", with: ["python3"], isPython: true },
+  "pytest-xdist": { from: "apt", package: "python3-pytest-xdist", file: `${PYTHON_PACKAGES}/xdist` },
+  "python3-coverage": { from: "apt", package: "python3-coverage" },
   rg: { from: "apt", package: "ripgrep" },
   shellcheck: { from: "conda-forge", package: "shellcheck" },
   socat: { from: "apt", package: "socat" },
   temporal: { from: "conda-forge", package: "temporalio-cli" },
   tmux: { from: "apt", package: "tmux" },
+  tox: { from: "apt", package: "tox", isPython: true },
 };
 
 const INSTALLERS = {
@@ -36,14 +45,14 @@ const INSTALLERS = {
 export const howToGet = (name) =>
   `${INSTALLERS[OPTIONAL_PROGRAMS[name].from]} ${OPTIONAL_PROGRAMS[name].package}`;
 
-/** Where a program is on this process's PATH. */
-export const findProgram = (name) =>
-  (process.env.PATH ?? "")
-    .split(delimiter)
+/** Where a program is on this process's PATH. `tag` is the one that brings it. */
+export const findProgram = (name, tag = name) =>
+  [...(OPTIONAL_PROGRAMS[tag]?.isPython ? ["/usr/bin"] : []), ...(process.env.PATH ?? "").split(delimiter)]
+    .filter((folder) => !(OPTIONAL_PROGRAMS[tag]?.isPython && folder.endsWith("/shims")))
     .map((folder) => join(folder, name))
     .find((path) => existsSync(path));
 
 export const missingPrograms = () =>
-  Object.keys(OPTIONAL_PROGRAMS).filter((name) =>
-    name === "peers" ? !existsSync(PEERS_FOLDER) : findProgram(name) === undefined,
-  );
+  Object.entries(OPTIONAL_PROGRAMS)
+    .filter(([name, { file }]) => (file ? !existsSync(file) : findProgram(name) === undefined))
+    .map(([name]) => name);

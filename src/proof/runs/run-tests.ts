@@ -12,6 +12,7 @@ import { FILE_CLOCK_LAG_MS } from "../../workspace/copies/touched.ts";
 import { RUNNERS } from "../runners/all.ts";
 import { hookPath } from "../runners/hooks-folder.ts";
 import { type RunSite, UnreadableReport } from "../runners/runner.ts";
+import { standInsFolder } from "../runners/stand-ins.ts";
 import { Results } from "./collector.ts";
 import { type TestRun, testsThat } from "./test-run.ts";
 
@@ -38,7 +39,10 @@ export async function runTests(
       report: command.report ?? [],
     };
     // The programs there stand in for node, python and others, and work whatever variables the command sets.
-    Object.assign(env, { HK_PROOF: folder, PATH: [hookPath("bin"), site.env.PATH].join(delimiter) });
+    Object.assign(env, {
+      HK_PROOF: folder,
+      PATH: [standInsFolder(site), hookPath("bin"), site.env.PATH].join(delimiter),
+    });
     for (const runner of RUNNERS) Object.assign(env, runner.variables?.(site));
 
     const exit = await runProcess({ ...launch, command: command.run, env, timeoutMs: command.timeoutMs });

@@ -1,0 +1,1 @@
+"""Reports each test of pytest and unittest, from inside the process that runs them."""
