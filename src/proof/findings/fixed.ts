@@ -11,9 +11,12 @@ export function fixedTests(comparison: Comparison): string[] {
       now && before.tests.get(old.id)?.status === "passed" && !isEdited(comparison, old, now) ? now.id : [],
     ),
   );
-  function needsChange({ id }: Test): boolean {
+  const codeFiles = new Set(sides.codeSide.map(({ path }) => path));
+  function needsChange({ id, file, inCode }: Test): boolean {
     const status = newTests.tests.get(id)?.status;
     if (status === "failed" || status === "expected to fail") return true;
+    // A test inside a new module of code cannot be there without it.
+    if (!status && !inCode && codeFiles.has(file) && !unchanged.has(id)) return true;
     // Where a whole file cannot load, its other tests say nothing about the change.
     const wasKeptFromRunning = obstacleTo(newTests, id) !== undefined || (newTests.failsOutside && !status);
     return status !== "passed" && wasKeptFromRunning && (!unchanged.has(id) || !after.perTest);

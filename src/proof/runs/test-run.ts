@@ -54,7 +54,13 @@ export const isClean = (run: TestRun): boolean =>
 export const lastName = ({ id }: Test): string => id.slice(id.lastIndexOf(SEPARATOR) + 1).replace(/^> /, "");
 
 /** The innermost obstacle that stands in the way of this test. */
-export function obstacleTo({ obstacles }: TestRun, id: string): Obstacle | undefined {
+export function obstacleTo({ obstacles, tests }: TestRun, id: string): Obstacle | undefined {
+  // A test that fails before it starts its subtests keeps them from running.
+  for (const { index } of tests.has(id) ? [] : id.matchAll(/ > /g)) {
+    const parent = tests.get(id.slice(0, index));
+    if (parent?.status === "failed")
+      return { id: parent.id, file: parent.file, message: parent.message ?? "" };
+  }
   if (obstacles.size === 0) return undefined;
   const ends = [...id.matchAll(/ > |\//g)].map(({ index }) => index);
   return obstacles.get(
