@@ -10,15 +10,19 @@ export function readText(file: string): { text: string } | { problem: string; mi
     const stats = statSync(file);
     if (!stats.isFile()) return { problem: "is not a file" };
     if (stats.size > MAX_BYTES) return { problem: `is larger than the limit of ${MAX_BYTES / 2 ** 20} MiB` };
-    const bytes = readFileSync(file);
-    const text = decodeText(bytes);
-    const misread = text.includes("\0") || (text.includes("\uFFFD") && !isUtf8(bytes));
-    return misread
-      ? { problem: "is not UTF-8 text; save it as UTF-8" }
-      : { text: text.replace(/\r\n?/g, "\n") };
+    return textOf(readFileSync(file));
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     if (code === "ENOENT" || code === "ENOTDIR") return { problem: "does not exist", missing: true };
     return { problem: `cannot be read (${code})` };
   }
+}
+
+/** The same, for bytes that have been read already. */
+export function textOf(bytes: Uint8Array): { text: string } | { problem: string } {
+  const text = decodeText(bytes);
+  const misread = text.includes("\0") || (text.includes("\uFFFD") && !isUtf8(bytes));
+  return misread
+    ? { problem: "is not UTF-8 text; save it as UTF-8" }
+    : { text: text.replace(/\r\n?/g, "\n") };
 }

@@ -65,6 +65,10 @@ export class YamlPosition {
     return this.#key ? new YamlPosition(this.#file, this.#key) : this;
   }
 
+  get line(): number {
+    return this.#file.positionOf(this.#offset()).line;
+  }
+
   /** A scalar as it was typed, so that `1.10` and `007` keep their digits. */
   spelling(value: string | number | boolean): string {
     const node = this.#node;
