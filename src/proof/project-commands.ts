@@ -1,17 +1,22 @@
 import { join } from "node:path";
 import { importFile } from "../paths/import-file.ts";
 import { packageRoot } from "../paths/package-root.ts";
+import { EMPTY_TREE } from "../workspace/store/trees.ts";
 import { type Snapshot, Workspace } from "../workspace/workspace.ts";
 import { withTopFiles } from "./top-files.ts";
 
 /** How a project is tested or built. The rules are the shipped workflows', whose copies must work by themselves. */
-export async function projectCommand(name: "test" | "build", root: string): Promise<string | undefined> {
+export async function projectCommand(
+  name: "test" | "build",
+  root: string,
+  installed = root,
+): Promise<string | undefined> {
   const rules = join(packageRoot(), "workflows/shared/commands.mjs");
   const { commandOf } = (await importFile(rules)) as {
-    commandOf: (name: string, root: string) => string | undefined;
+    commandOf: (name: string, root: string, installed: string) => string | undefined;
   };
   try {
-    return commandOf(name, root);
+    return commandOf(name, root, installed);
   } catch {
     // A broken package.json tells nothing.
     return undefined;
@@ -19,8 +24,13 @@ export async function projectCommand(name: "test" | "build", root: string): Prom
 }
 
 /** The same, going by a snapshot. */
-export const commandIn = (
+export async function commandIn(
   name: "test" | "build",
   workspace: Workspace,
   tree: Snapshot,
-): Promise<string | undefined> => withTopFiles(workspace, tree, (folder) => projectCommand(name, folder));
+): Promise<string | undefined> {
+  // Python's tests show which runner they are written for.
+  const files = (await workspace.changes(EMPTY_TREE, tree)).map(({ path }) => path);
+  const tests = files.filter((path) => /^tests?\/.*\.py$/.test(path));
+  return withTopFiles(workspace, tree, (folder) => projectCommand(name, folder, workspace.root), tests);
+}

@@ -5,14 +5,19 @@ import { type Snapshot, Workspace } from "../workspace/workspace.ts";
 
 export const CONFIG_FILE = ".harness-kit/config.yaml";
 
-/** Lends a folder with the files at the top of a snapshot and its configuration, for code that reads the disk. */
+/** Lends a folder with the files at the top of a snapshot, its configuration and `others`, for code that reads the disk. */
 export async function withTopFiles<T>(
   workspace: Workspace,
   tree: Snapshot,
   use: (folder: string) => T | Promise<T>,
+  others: readonly string[] = [],
 ): Promise<T> {
   const { store } = workspace;
-  const names = [...store.trees.list(EMPTY_TREE).namesThatDiffer(store.trees.list(tree)), CONFIG_FILE];
+  const names = [
+    ...store.trees.list(EMPTY_TREE).namesThatDiffer(store.trees.list(tree)),
+    CONFIG_FILE,
+    ...others,
+  ];
   const folder = store.scratch();
   mkdirSync(folder, { recursive: true });
   try {

@@ -19,6 +19,12 @@ describe("init", () => {
     ],
     [{ Makefile: "all:\r\ntest: all\r\n", "pyproject.toml": "" }, "make test"],
     [{ "setup.py": "" }, "python3 -m pytest"],
+    [{ "setup.cfg": "", ".venv/bin/python": "" }, ".venv/bin/python -m pytest"],
+    [{ "tox.ini": "[pytest]", "test_a.py": "import unittest" }, "python3 -m pytest"],
+    [{ "tests/__init__.py": "", "tests/test_a.py": "import unittest" }, "python3 -m unittest"],
+    [{ "tests/test_a.py": "import unittest", "tests/test_b.py": "def test_b(): pass" }, "python3 -m pytest"],
+    [{ "uv.lock": "", "test_a.py": "import unittest" }, "uv run python -m unittest"],
+    [{ "build.gradle.kts": "", "setup.cfg": "" }, "gradle test"],
     [{ "package.json": "{ broken" }, undefined],
   ])("finds the test command of %j", async ([files, command]) => {
     const project = createProject(files);

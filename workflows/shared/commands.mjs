@@ -2,20 +2,21 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readJson, readText } from "./files.mjs";
+import { pythonTestCommand } from "./python-command.mjs";
 
 /** A file that marks a kind of project, with that kind's commands. */
 const KINDS = [
   ["Cargo.toml", { test: "cargo test", build: "cargo build --release" }],
   ["go.mod", { test: "go test ./...", build: "go build ./..." }],
-  ["uv.lock", { test: "uv run pytest", build: "uv build" }],
-  ["poetry.lock", { test: "poetry run pytest", build: "poetry build" }],
-  ...["pytest.ini", "pyproject.toml", "setup.py", "conftest.py"].map((file) => [
-    file,
-    { test: "python3 -m pytest" },
-  ]),
+  ["uv.lock", { build: "uv build" }],
+  ["poetry.lock", { build: "poetry build" }],
   ["gradlew", { test: "./gradlew test", build: "./gradlew assemble" }],
   ["mvnw", { test: "./mvnw -B test", build: "./mvnw -B package" }],
   ["pom.xml", { test: "mvn -B test", build: "mvn -B package" }],
+  ...["build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"].map((file) => [
+    file,
+    { test: "gradle test", build: "gradle assemble" },
+  ]),
   ["mix.exs", { test: "mix test", build: "mix compile" }],
   [".rspec", { test: "bundle exec rspec" }],
   ["deno.json", { test: "deno test" }],
@@ -24,8 +25,11 @@ const KINDS = [
 
 const MANAGERS = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun" };
 
-/** The command for `name`, which is test, build or smoke. Throws a Refusal if package.json is broken. */
-export function commandOf(name, root = ".") {
+/**
+ * The command for `name`, which is test, build or smoke. Throws a Refusal if package.json is broken.
+ * `installed` is the folder that has the project's ignored files.
+ */
+export function commandOf(name, root = ".", installed = root) {
   const isThere = ([file]) => existsSync(join(root, file));
   const manifest = readJson(join(root, "package.json"));
   const script = manifest?.scripts?.[name];
@@ -38,5 +42,6 @@ export function commandOf(name, root = ".") {
   }
   const makefile = readText(join(root, "Makefile")) ?? "";
   if (new RegExp(`^${name}\\s*:(?!=)`, "m").test(makefile)) return `make ${name}`;
-  return KINDS.find(isThere)?.[1][name];
+  const command = KINDS.find(isThere)?.[1][name];
+  return command ?? (name === "test" ? pythonTestCommand(root, installed) : undefined);
 }

@@ -68,6 +68,19 @@ unittest.main()
     });
   });
 
+  test("is the command of a project that has only its tests, in a virtual environment that is not active", async () => {
+    const project = changedProject({
+      ".gitignore": ".venv\n",
+      "calc.py": CALC,
+      "tests/test_calc.py": suite(ADDS),
+    });
+    await project.exec("python3", ["-m", "venv", "--without-pip", ".venv"]);
+    expect(await project.proveOnly({ "README.md": "Adds.\n" })).toMatchObject({
+      command: ".venv/bin/python -m unittest discover -s tests",
+      tests: { passed: 1, perTest: true },
+    });
+  });
+
   test.each([
     ["os._exit(0) in a test", suite("    def test_adds(self): os._exit(0)")],
     ["sys.exit(0) in a set-up", `${suite(ADDS)}def setUpModule(): sys.exit(0)\n`],
