@@ -51,7 +51,7 @@ export interface Runner {
   /** Changes to the command's environment that make the runner report. */
   variables?(site: RunSite): Variables;
   /** Called after every run, whether or not this runner had a part in it. May throw an `UnreadableReport`. */
-  read?(site: RunSite, into: Collector): Promise<void>;
+  read?(site: RunSite, into: Collector, output: string): Promise<void>;
 }
 
 /** A report is missing, stale, cut short or too large. The message says which, and names it. */

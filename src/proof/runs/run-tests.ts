@@ -29,7 +29,9 @@ export async function runTests(
   const root = launch.cwd;
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "hk-proof-")));
   try {
-    if (only) writeFileSync(join(folder, "only.json"), JSON.stringify(only.map((file) => join(root, file))));
+    // A report that a narrowed runner wrote would lack tests, and may not say which files they are in.
+    if (only && !command.report?.length)
+      writeFileSync(join(folder, "only.json"), JSON.stringify(only.map((file) => join(root, file))));
     const env = { ...launch.env, ...command.env };
     const site: RunSite = {
       root,
@@ -57,7 +59,7 @@ async function readRun(command: TestCommand, site: RunSite, exit: Exit): Promise
   const results = new Results(site.root);
   let unreadable: string | undefined;
   for (const runner of RUNNERS) {
-    await runner.read?.(site, results).catch((error: unknown) => {
+    await runner.read?.(site, results, exit.output).catch((error: unknown) => {
       if (!(error instanceof UnreadableReport)) throw error;
       unreadable ??= results.words(error.message);
     });
