@@ -99,7 +99,7 @@ test("a commit holds the run's changes alone, and goes through the user's hooks"
   const failing = { name: "try", command: "touch junk; false", continueOnFailure: true };
   await runFlow(project, [job("work"), failing, { name: "save", commit: "Use $(id)\n\n" }]);
   expect(project.git("show", "--name-status", "--format=%B")).toMatch(
-    /^Use \$\(id\)\s+Hooked\s+A\tsrc\/\[id]\.js\nD\tsrc\/a\.js$/,
+    /^Use \$\(id\)\s+Harness-Run: \w+\s+Hooked\s+A\tsrc\/\[id]\.js\nD\tsrc\/a\.js$/,
   );
   expect(project.git("status", "--porcelain")).toBe("MM src/b.js\n?? junk\n?? notes");
 });

@@ -89,10 +89,14 @@ test("a branch keeps what a sparse checkout leaves out, and overwrites no other 
   rmSync(join(project.root, "in/b"));
   const commits = [{ tree: await workspace.snapshot(), message: "Delete b" }];
   for (const _ of ["first", "repeated"]) {
-    expect(await createBranch(workspace, { name: "result", base, commits })).toEqual({ branch: "result" });
+    expect(await createBranch(workspace, { name: "result", run: "r", base, commits })).toEqual({
+      branch: "result",
+    });
   }
   expect(project.git("log", "--name-status", "--format=%s", "main..result")).toBe("Delete b\n\nD\tin/b");
-  expect((await createBranch(workspace, { name: "main", base, commits })).error).toMatch(/exists already/);
+  expect((await createBranch(workspace, { name: "main", run: "r", base, commits })).error).toMatch(
+    /exists already/,
+  );
 });
 
 test("a repository that uses SHA-256 works too", async () => {

@@ -6,6 +6,7 @@ import { type BranchContent, createBranch } from "../../workspace/repository/bra
 import { replacementFor } from "../../workspace/repository/origin.ts";
 import { snapshotOfRevision } from "../../workspace/repository/revision.ts";
 import type { Failure } from "../run/stage.ts";
+import { resultCommitMessage } from "./commit-words.ts";
 import { type LiveRun, recorder } from "./run.ts";
 
 export interface IsolatedResult {
@@ -16,7 +17,7 @@ export interface IsolatedResult {
 
 export async function leaveOnBranch(run: LiveRun): Promise<IsolatedResult> {
   const { ledger, workspace } = run;
-  const { tree: base, head: parent, uncommitted, workflow } = ledger.start;
+  const { tree: base, head: parent, uncommitted } = ledger.start;
   const { tree } = ledger.lane(MAIN_LANE);
   if ((await changedPaths(workspace, base, tree)).length === 0) return {};
   const commits = [...ledger.phases.values()].flatMap(({ kind, outcome }) =>
@@ -24,7 +25,7 @@ export async function leaveOnBranch(run: LiveRun): Promise<IsolatedResult> {
       ? [{ tree: outcome.after, message: outcome.output }]
       : [],
   );
-  commits.push({ tree, message: `Apply the result of ${workflow}\n\nharness-kit run ${run.id}` });
+  commits.push({ tree, message: resultCommitMessage(ledger) });
 
   const asItBegan = { parent, base, uncommitted, commits };
   const head = parent === undefined ? undefined : await replacementFor(workspace, parent);
@@ -33,7 +34,7 @@ export async function leaveOnBranch(run: LiveRun): Promise<IsolatedResult> {
   // A run that was rewound has a new result, and the branch with the old one is the user's by now.
   const rewinds = run.journal.events.filter(({ type }) => type === "run.rewound").length;
   const name = `harness/${run.id}${rewinds > 0 ? `-${rewinds + 1}` : ""}`;
-  const result = await createBranch(workspace, { ...content, name, omit: run.fork.copy });
+  const result = await createBranch(workspace, { ...content, name, run: run.id, omit: run.fork.copy });
   if ("error" in result) return { failure: { key: "", reason: "command", message: result.error } };
   if (result.leftOut) {
     const text = `Left off the branch, since git would not commit them and the run did not change them: ${formatList(result.leftOut)}.`;

@@ -9,6 +9,7 @@ import { snapshotOfRevision } from "../../workspace/repository/revision.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import type { Step, Visit } from "../run/stage.ts";
 import { timeLeft } from "./budget.ts";
+import { phaseCommitMessage } from "./commit-words.ts";
 import { commit, firstFound, restore } from "./history.ts";
 import { passGate } from "./jobs.ts";
 import { askPerson } from "./pauses.ts";
@@ -58,7 +59,14 @@ export async function runStep(
         if (step.kind === "command") result = await runCommand(step, launch);
         else if (step.kind === "script") result = await runScript(step, launch);
         else if (step.kind === "restore") result = await restore(run, lane, key, step.snapshot, tree);
-        else result = await commit(run, lane, step.message, tree, signal);
+        else {
+          const message = phaseCommitMessage(
+            run.id,
+            phase.kind === "commit" ? phase.message : "",
+            step.message,
+          );
+          result = await commit(run, lane, message, tree, signal);
+        }
 
         const after = await workspace.rescan(tree);
         if (signal.aborted && result.status === "failed") {

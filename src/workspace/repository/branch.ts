@@ -1,6 +1,7 @@
 import { asLine } from "../../process/git.ts";
 import { createScope } from "../scope.ts";
 import type { Snapshot, Workspace } from "../workspace.ts";
+import { commitMessage } from "./commit-message.ts";
 import { inNestedRepository, Staging } from "./staging.ts";
 import { differingPaths, entriesOf, trackedChanges } from "./uncommitted.ts";
 
@@ -17,11 +18,13 @@ export interface BranchContent {
 
 interface Request extends BranchContent {
   name: string;
+  /** The id of the run. */
+  run: string;
   /** Globs of untracked files to keep off the branch although git does not ignore them. */
   omit?: readonly string[] | undefined;
 }
 
-const BASE_MESSAGE = "Uncommitted work at the start of the run";
+const BASE_SUBJECT = "Uncommitted work at the start of the run";
 
 /**
  * Makes a branch off `parent`. The user's uncommitted work is a commit of its own, so that the later ones show
@@ -30,7 +33,7 @@ const BASE_MESSAGE = "Uncommitted work at the start of the run";
  */
 export function createBranch(
   workspace: Workspace,
-  { name, parent, base, uncommitted, commits, omit = [] }: Request,
+  { name, run, parent, base, uncommitted, commits, omit = [] }: Request,
 ): Promise<{ branch: string; leftOut?: string[] } | { error: string }> {
   return Staging.use(workspace, async (staging) => {
     const { repository } = staging;
@@ -59,7 +62,7 @@ export function createBranch(
     await extend(
       base,
       differing.filter((path) => belonging.has(path)),
-      BASE_MESSAGE,
+      commitMessage({ run, subject: BASE_SUBJECT }),
     );
     let previous = base;
     for (const { tree, message } of commits) {
