@@ -1,6 +1,7 @@
 import type { Snapshot } from "../workspace/workspace.ts";
-import { applyChange } from "./files.ts";
+import { applyChange, changedPaths } from "./files.ts";
 import type { Gate } from "./gate-state.ts";
+import { isBlocked } from "./progress.ts";
 import { relocateCommands } from "./relocate.ts";
 
 /**
@@ -15,11 +16,13 @@ export async function adoptEdits(
   const edited = async (target: Snapshot): Promise<Snapshot> =>
     (await applyChange(workspace, { from: progress.tree, to: tree }, target, "change")).tree;
   const { checks, tests, serve } = copy ? relocateCommands(job, copy.toHome) : job;
+  const wasBlocked = by === "user" && isBlocked(progress);
   record({
     type: "job.started",
     before: by === "user" ? await edited(progress.before) : progress.before,
     baseline: await edited(progress.baseline),
     tree,
+    edited: wasBlocked ? await changedPaths(workspace, progress.tree, tree) : undefined,
     base: job.base,
     scope: job.scope,
     // They may be run again, in another copy.

@@ -32,6 +32,10 @@ export interface Progress {
   baselines: Map<string, Of<"proof.baseline">>;
   /** A person sent the accepted answer back with this. */
   comment?: string | undefined;
+  /** A person answered the blocked worker with this. */
+  reply?: string | undefined;
+  /** The paths that others have changed since the worker said that it was blocked. */
+  edited: string[];
   /** Attempts that no longer count against `retries`. */
   forgiven: number;
   /** What the harness did to the files since the last turn began, for the worker to be told. */
@@ -55,6 +59,7 @@ function startProgress(tree: Snapshot): Progress {
     mayHaveWritten: false,
     forgiven: 0,
     notices: [],
+    edited: [],
     wiped: new Map(),
     compared: new Set(),
     baselines: new Map(),
@@ -85,6 +90,7 @@ export function advance(progress: Progress, event: PastEvent): void {
         baseline: event.baseline,
         tree: event.tree,
       });
+      progress.edited = [...new Set([...progress.edited, ...(event.edited ?? [])])];
       // A read-only job has nothing of its own in the files, and may now be running beside another run.
       if (event.scope.write.length === 0 && event.checks.length === 0) progress.mayHaveWritten = false;
       break;
@@ -117,6 +123,8 @@ export function advance(progress: Progress, event: PastEvent): void {
           verdict: undefined,
           proof: undefined,
           comment: undefined,
+          reply: undefined,
+          edited: [],
           cutShort: false,
         });
       }
@@ -161,10 +169,14 @@ export function advance(progress: Progress, event: PastEvent): void {
       break;
     case "pause.answered":
       if (event.decision === "reject") progress.comment = event.text;
+      if (event.decision === "answer") progress.reply = event.text;
       break;
     default:
   }
 }
+
+export const isBlocked = ({ verdict }: Progress): boolean =>
+  verdict?.faults.some(({ reason }) => reason === "blocked") ?? false;
 
 /** Whether a worker whose `attempt` is not accepted gets another turn. */
 export const mayRepair = (

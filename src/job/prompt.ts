@@ -1,12 +1,13 @@
 // The words of each turn: the brief first, and after it only what is new. All of them are masked.
 import type { Fault } from "../journal/events/job-events.ts";
-import { count, excerpt } from "../text/format.ts";
+import { count, excerpt, formatList } from "../text/format.ts";
 import { maskByLine } from "../verify/secrets/mask.ts";
 import type { Turn } from "./executor.ts";
 import type { Job } from "./job.ts";
 import type { Progress } from "./progress.ts";
 
 const MOST_FAULTS = 25;
+const MOST_PATHS = 100;
 const LONGEST_RECALLED_ANSWER = 100_000;
 
 const ANSWER_AGAIN =
@@ -31,15 +32,20 @@ function feedback(faults: readonly Fault[], denied: readonly string[]): string {
     .join("\n\n");
 }
 
-function news({ comment, verdict, answer, cutShort, notices }: Progress): string {
+function news({ comment, reply, edited, verdict, answer, cutShort, notices }: Progress): string {
   const interruption = cutShort
     ? "An earlier turn at this job was cut short. Look at the files as they are now, and finish the job."
     : "";
   let review = "";
   if (comment !== undefined) {
     review = `A person reviewed your work and sent it back:\n\n${comment}\n\nDeal with that. ${ANSWER_AGAIN}`;
+  } else if (reply !== undefined) {
+    review = `You said that you were blocked. A person answers:\n\n${reply}\n\nGo on with the job. ${ANSWER_AGAIN}`;
   } else if (verdict && verdict.faults.length > 0) review = feedback(verdict.faults, answer?.denied ?? []);
-  return [interruption, ...notices.map((text) => `The user was told: ${text}`), review]
+  const changes =
+    edited.length > 0 &&
+    `These files have changed since your last turn, so read them again: ${formatList(edited, MOST_PATHS)}.`;
+  return [interruption, changes, ...notices.map((text) => `The user was told: ${text}`), review]
     .filter(Boolean)
     .join("\n\n");
 }

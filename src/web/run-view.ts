@@ -3,6 +3,7 @@ import type { EventOf, JournalEvent } from "../journal/events/events.ts";
 import type { Claim } from "../journal/events/job-events.ts";
 import type { RunState } from "../journal/file/runs.ts";
 import { type Attempt, type CheckResult, checkResultOf } from "../journal/folds/attempts.ts";
+import type { Request } from "../journal/folds/blocked.ts";
 import type { Account, Bookkeeper } from "../journal/folds/bookkeeper.ts";
 import type { PhaseReceipt } from "../journal/folds/receipt.ts";
 import { summarize } from "../journal/folds/summary.ts";
@@ -47,7 +48,7 @@ export interface RunView extends Omit<Account, "phases"> {
   /** The time of the last event. */
   updated: string;
   phases: PhaseView[];
-  request: Pick<EventOf<"pause.requested">, "key" | "seq" | "reason" | "text"> | undefined;
+  request: Request | undefined;
   /** How to go on from a terminal, with a run that has stopped short. */
   nextSteps: string[];
 }

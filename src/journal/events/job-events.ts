@@ -56,6 +56,12 @@ export const jobEvents = [
         "What scope is judged from: `before`, and what the harness itself wrote.",
       ),
       tree: snapshotSchema.describe("The files now. On a resume they hold the work so far."),
+      edited: z
+        .array(z.string())
+        .optional()
+        .describe(
+          "For a job that was blocked: the paths that others have changed since, for its worker to be told.",
+        ),
       base: snapshotSchema.optional().describe('What `at: "before"` cites, if that is not `before`.'),
       scope: scopeSchema,
       checks: z.array(checkSchema),

@@ -25,6 +25,10 @@ export const endingSchema = z.object({
   reason: z.union([failureReasonSchema, pauseReasonSchema]).optional(),
   message: z.string().optional(),
   phase: z.string().optional().describe("The key of the phase that failed or is waiting."),
+  changed: z
+    .array(z.string())
+    .optional()
+    .describe("For a run that failed: the paths whose changes it left in the user's files."),
   resetsAt: z.string().optional().describe("When a usage limit lifts."),
   branch: z.string().optional().describe("Where an isolated run left its result."),
   leftOut: z

@@ -1,10 +1,21 @@
+import { formatList } from "../../text/format.ts";
+import { blockedQuestion } from "../folds/blocked.ts";
 import type { Ledger } from "../folds/ledger.ts";
 import type { RunSummary } from "../folds/summary.ts";
 import { applyCommand } from "./apply-command.ts";
 
+function whatIsLeft(run: string, paths: readonly string[]): string[] {
+  if (paths.length === 0) return ["It left no change in your files."];
+  return [
+    `It left changes in your files: ${formatList(paths)}`,
+    `See them: harness-agent diff ${run}`,
+    `Take them back: harness-agent undo ${run}`,
+  ];
+}
+
 /** The commands that a person may want once a run has stopped, a line each. */
 export function nextSteps(
-  { run, status, reason, branch, resetsAt, phase }: RunSummary,
+  { run, status, reason, branch, resetsAt, phase, changed: left }: RunSummary,
   ledger: Ledger,
 ): string[] {
   const resume = `harness-agent resume ${run}`;
@@ -27,7 +38,11 @@ export function nextSteps(
     const stuck =
       reason === "exhausted" ||
       ((reason === "checks" || reason === "tests") && ledger.phases.get(phase ?? "")?.kind === "group");
-    return [stuck ? `Try again from here: ${resume} --from ${phase}` : `Try again: ${resume}`];
+    return [
+      ...(left ? whatIsLeft(run, left) : []),
+      ...(blockedQuestion(ledger) ? [`Answer it: ${resume} --answer "your answer"`] : []),
+      stuck ? `Try again from here: ${resume} --from ${phase}` : `Try again: ${resume}`,
+    ];
   }
   if (reason === "approval") {
     return [`Approve:      ${resume} --approve`, `Send it back: ${resume} --reject "what to change"`];

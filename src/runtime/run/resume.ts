@@ -1,6 +1,6 @@
-import type { EventOf } from "../../journal/events/events.ts";
 import type { Overrides } from "../../journal/events/run-events.ts";
 import type { RunEntry } from "../../journal/file/runs.ts";
+import { blockedQuestion, type Request } from "../../journal/folds/blocked.ts";
 import { MAIN_LANE } from "../../journal/folds/lanes.ts";
 import { isWithin, type Ledger } from "../../journal/folds/ledger.ts";
 import { type RunSummary, summarize } from "../../journal/folds/summary.ts";
@@ -94,11 +94,11 @@ export async function closeKilledRun(session: Session): Promise<void> {
 }
 
 /** The request that a person's next decision is for. */
-export function openRequest(ledger: Ledger): EventOf<"pause.requested"> | undefined {
+export function openRequest(ledger: Ledger): Request | undefined {
   const open = [...ledger.phases.values()].flatMap(({ pause }) =>
     pause && !pause.answer ? pause.request : [],
   );
-  return open.find(({ key }) => key === ledger.ending?.phase) ?? open[0];
+  return blockedQuestion(ledger) ?? open.find(({ key }) => key === ledger.ending?.phase) ?? open[0];
 }
 
 function waitingFor(ledger: Ledger, { decision }: Decision, seen: number | undefined): string {

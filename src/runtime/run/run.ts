@@ -9,6 +9,7 @@ import { runIsolated } from "../../workflow/live/isolate.ts";
 import { mayWrite, mustCommit } from "../../workflow/live/may-write.ts";
 import type { Lane } from "../../workflow/live/run.ts";
 import { liveStage } from "../../workflow/live/stage.ts";
+import { leftInFiles } from "../../workflow/live/user-edits.ts";
 import type { Budget } from "../../workflow/model.ts";
 import { workflowFrame } from "../../workflow/run/frame.ts";
 import { type Failure, Suspension } from "../../workflow/run/stage.ts";
@@ -111,7 +112,13 @@ export async function carryOut(
           }),
         };
     ending = failure
-      ? { status: "failed", reason: failure.reason, message: failure.message, phase: failure.key }
+      ? {
+          status: "failed",
+          reason: failure.reason,
+          message: failure.message,
+          phase: failure.key,
+          changed: await leftInFiles(run),
+        }
       : { status: "accepted", ...result };
   } catch (error) {
     if (!(error instanceof Suspension)) throw error;

@@ -73,6 +73,7 @@ export function RunPage({ id }: { id: string }): VNode {
       ) : (
         <Problem text={[view.message, ...view.nextSteps].filter(Boolean).join("\n")} tone={toneOf(status)} />
       )}
+      {request && status === "failed" && <Problem text={view.nextSteps.join("\n")} tone="plain" />}
       <Timeline view={view} chosen={phase?.key} choose={choose} />
       <Tabs names={TABS} chosen={tab} choose={setTab} />
       {tab === "Phase" && phase && <Phase key={phase.key} run={run} phase={phase} log={log} />}

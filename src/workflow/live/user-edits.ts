@@ -72,6 +72,14 @@ export async function ownChange(
   return { before, after };
 }
 
+/** The paths that `undo` would put back, as of the run's last look at the user's files. */
+export async function leftInFiles(run: Run): Promise<string[]> {
+  const { start } = run.ledger;
+  if (start.isolate) return [];
+  const { tree } = await withUserEdits(run, start.tree, start.seq);
+  return changedPaths(run.workspace, tree, run.ledger.lane(MAIN_LANE).tree);
+}
+
 /** The paths of a change of the run's that `now` has as they were without it, or as `git stash` leaves them. */
 export async function takenOut(
   { ledger, workspace }: Run,
