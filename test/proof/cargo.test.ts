@@ -21,7 +21,7 @@ function cargoProject(files) {
 const found = ({ findings }) =>
   findings.flatMap(({ code, test: id, tests: ids }) => (ids ?? [id]).map((it) => `${code} ${it}`)).toSorted();
 
-describe("cargo test", { tags: ["cargo"], timeout: 240_000 }, () => {
+describe("cargo test", { tags: ["cargo", "bwrap"], timeout: 240_000 }, () => {
   test("tests in source files are split from their code, and an edit of the same size is built", async () => {
     const calc = (operator, mark, added) => `/// \`\`\`
 /// assert_eq!(calc::ops::double(2), 4);
@@ -112,6 +112,29 @@ ${added}}
     ).toMatchObject({
       verdict: "holds",
       fixed: ["src/one.rs > new"],
+    });
+  });
+
+  test("a new dev-dependency proves nothing under --locked, though one mix has the old lockfile", async () => {
+    const { edit, exec, commit, prove } = cargoProject({
+      ".gitignore": "target\n",
+      "Cargo.toml": manifest("p", "[lib]\ndoctest = false\n"),
+      "src/lib.rs": "#[test]\nfn old() {}\n",
+      "aid/Cargo.toml": manifest("aid"),
+      "aid/src/lib.rs": "pub fn aid() {}\n",
+    });
+    await exec("cargo", ["generate-lockfile", "--offline"]);
+    commit();
+    edit({
+      "Cargo.toml": manifest("p", '[lib]\ndoctest = false\n[dev-dependencies]\naid = { path = "aid" }\n'),
+      "src/lib.rs": "#[test]\nfn old() {}\n#[test]\nfn new() { aid::aid() }\n",
+    });
+    await exec("cargo", ["generate-lockfile", "--offline"]);
+    expect(await prove(["--test", "cargo --locked test -v"])).toMatchObject({
+      verdict: "holds",
+      tests: { passed: 2, perTest: true },
+      runs: ["before", "after", "old tests", "new tests"],
+      fixed: [],
     });
   });
 });

@@ -20,7 +20,7 @@ function goProject(files) {
 const found = ({ findings }) =>
   findings.flatMap(({ code, test: id, tests: ids }) => (ids ?? [id]).map((it) => `${code} ${it}`)).toSorted();
 
-describe("go test", { tags: ["go", "make"], timeout: 240_000 }, () => {
+describe("go test", { tags: ["go", "make", "bwrap"], timeout: 240_000 }, () => {
   test("behind a Makefile, each case is known by its file, and what was silenced is found", async () => {
     const table = (cases) => `func TestTable(t *testing.T) {
 	for name, c := range map[string][2]int{${cases}} {

@@ -33,7 +33,7 @@ const FORMATS = {
   "pom.xml": (c, t) =>
     `<project>\n  <version>code${c}</version>${t ? `\n  <properties><test>tests${t}</test></properties>` : ""}\n  <build><plugins>\n    <plugin><artifactId>code${c}</artifactId></plugin>${t ? `\n    <plugin><artifactId>maven-surefire-plugin</artifactId><skip a="tests${t}"/></plugin>` : ""}\n  </plugins></build>\n</project>\n`,
   "build.gradle": (c, t) =>
-    `version = 'code${c} {'\n${t ? `test {\n  exclude "**/tests${t}}/*" // }\n}\n` : ""}subprojects {\n  group = 'code${c}'\n${t ? `  tasks.withType(Test) { include 'tests${t}' }\n` : ""}}\n`,
+    `version = 'code${c} {'\n${t ? `test {\n  exclude "**/tests${t}}/*" // }\n}\ntask slow(type: Test) { tests${t} }\n` : ""}subprojects {\n  group = 'code${c}'\n${t ? `  tasks.withType(Test) { include 'tests${t}' }\n` : ""}}\n`,
   "build.gradle.kts": (c, t) =>
     `dependencies {\n  testImplementation("code${c}")\n}\n${t ? `tasks.named<Test>("test") {\n  exclude("tests${t}")\n}\n` : ""}`,
   Makefile: (c, t) =>

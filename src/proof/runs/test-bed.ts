@@ -78,7 +78,10 @@ export class TestBed {
         { workspace: copy.workspace, copy, sandbox },
         { ...command, serve: undefined },
       );
-      const launch = { ...checks, owner: owner.run, signal };
+      // A mix is made of files that no one wrote together, so a hook may relax a check of their lockfile.
+      const isMix = label.run === "old tests" || label.run === "new tests";
+      const env = { ...checks.env, ...(isMix && { HK_PROOF_MIX: "1" }) };
+      const launch = { ...checks, env, owner: owner.run, signal };
       onStart?.(label);
       const { run } = await runTests(command, launch, only);
       signal.throwIfAborted();

@@ -1,5 +1,6 @@
 // The arguments of a cargo command.
 import { join } from "node:path";
+import { env } from "../native/program.ts";
 
 export interface CargoCommand {
   /** Those before `--`. */
@@ -27,9 +28,13 @@ export const valuesOf = (args: readonly string[], option: string): string[] =>
 export const without = (args: readonly string[], option: string): string[] =>
   args.filter((arg, at) => arg !== option && args[at - 1] !== option && !arg.startsWith(`${option}=`));
 
+/** A mix may have the dev-dependencies of one side and the lockfile of the other. */
+const unlockedInMix = (arg: string): string[] =>
+  !env.HK_PROOF_MIX ? [arg] : arg === "--locked" ? [] : [arg === "--frozen" ? "--offline" : arg];
+
 export function readCommand(args: readonly string[]): CargoCommand {
   const end = args.includes("--") ? args.indexOf("--") : args.length;
-  const [own, forwarded] = [args.slice(0, end), args.slice(end)];
+  const [own, forwarded] = [args.slice(0, end).flatMap(unlockedInMix), args.slice(end)];
   const name = own.find((arg, at) => !/^[-+]/.test(arg) && !TAKES_VALUE.test(own[at - 1] ?? "")) ?? "";
   return {
     own,
@@ -48,12 +53,14 @@ export function reporting({ own, forwarded }: CargoCommand, hasOwnHarness: boole
   const [, ...forTests] = without(forwarded, "--format");
   const isUnstable = forTests.some((arg) => arg.startsWith("-Z"));
   return [
-    ...without(without(own, "--message-format"), "--color").filter(
-      (arg) => !QUIET.test(arg) && arg !== "--no-fail-fast",
-    ),
+    ...["--message-format", "--color", "--config"]
+      .reduce(without, own)
+      .filter((arg) => !QUIET.test(arg) && arg !== "--no-fail-fast"),
     "--no-fail-fast",
     "--message-format=json",
     "--color=never",
+    // Cargo drops those before the subcommand once there is one after it.
+    ...valuesOf(own, "--config").map((value) => `--config=${value}`),
     "--config=term.quiet=false",
     ...(hasOwnHarness ? [`--config=target.'cfg(all())'.runner=${runner}`] : []),
     "--",

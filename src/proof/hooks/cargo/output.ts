@@ -84,7 +84,10 @@ export class CargoOutput {
       const { workspace_root: root = ".", packages = [] } = this.#workspace ?? {};
       const isIt = ({ name, kind }: Target): boolean =>
         crateName(name) === crateName(crate) && /lib|macro/.test(kind.join());
-      const folder = dirname(packages.find(({ targets }) => targets.some(isIt))?.manifest_path ?? ".");
+      const owner = packages.find(({ targets }) => targets.some(isIt));
+      // A test may print the same line, by running cargo on another project.
+      if (!owner && this.#target?.isMidway) return undefined;
+      const folder = dirname(owner?.manifest_path ?? ".");
       const placeOf: TargetSite["placeOf"] = (name) =>
         placeOfDoctest(name.startsWith("src/") ? [folder, root] : [root, folder], name);
       return { folder, placeOf };

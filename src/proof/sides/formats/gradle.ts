@@ -5,8 +5,8 @@ import type { Splitter } from "./splitter.ts";
 const TOKEN =
   /\/\/.*|\/\*[^]*?(?:\*\/|$)|"""[^]*?(?:"""|$)|'''[^]*?(?:'''|$)|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|\w+|[^ \t]/g;
 const TEST_TASK =
-  /^((tasks\.)?(test|\w+Test|testing|testOptions|jacocoTest\w+)(\.|\{|$)|tasks?\b.*(["'](test|\w+Test)["']|[<(:,]Test\b)|val\w*[tT]estbytasks)/;
-const HOLDS_TASKS = /^(tasks|allprojects|subprojects|android|afterEvaluate|project\(.*\))\{$/;
+  /^((tasks\.)?(test|\w+Test|testing|testOptions|jacocoTest\w+)(\.|\{|$)|tasks?\b.*(["'](test|\w+Test)["']|[<(:,]Test\b)|task\w+\(type:Test\b|val\w*[tT]estbytasks)/;
+const HOLDS_TASKS = /^(tasks|sourceSets|allprojects|subprojects|android|afterEvaluate|project\(.*\))\{$/;
 
 export const gradle: Splitter = {
   matches: (path) => /(^|\/)build\.gradle(\.kts)?$/.test(path),
