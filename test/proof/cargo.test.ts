@@ -21,9 +21,12 @@ function cargoProject(files) {
 const found = ({ findings }) =>
   findings.flatMap(({ code, test: id, tests: ids }) => (ids ?? [id]).map((it) => `${code} ${it}`)).toSorted();
 
-describe("cargo test", { tags: ["cargo", "bwrap"], timeout: 240_000 }, () => {
-  test("tests in source files are split from their code, and an edit of the same size is built", async () => {
-    const calc = (operator, mark, added) => `/// \`\`\`
+describe("cargo test", { tags: ["cargo"], timeout: 240_000 }, () => {
+  test(
+    "tests in source files are split from their code, and an edit of the same size is built",
+    { tags: ["bwrap"] },
+    async () => {
+      const calc = (operator, mark, added) => `/// \`\`\`
 /// assert_eq!(calc::ops::double(2), 4);
 /// \`\`\`
 pub fn double(n: u8) -> u8 { n ${operator} n }
@@ -37,48 +40,50 @@ mod tests {
     fn overflows() { super::double(200); }
 ${added}}
 `;
-    const checks = (value) => `#[test]\nfn one() { assert_eq!(crate::ops::double(1), ${value}); }\n`;
-    const { proveOnly, scratch } = cargoProject({
-      "Cargo.toml": '[workspace]\nmembers = ["calc"]\nresolver = "2"\n',
-      "calc/Cargo.toml": manifest("calc", '[[test]]\nname = "own"\nharness = false\n'),
-      "calc/src/lib.rs": "pub mod ops;\n#[cfg(test)]\nmod checks;\n",
-      "calc/src/ops.rs": calc("*", "", ""),
-      "calc/src/checks.rs": checks(1),
-      "calc/tests/own.rs": 'fn main() { assert!(std::env::args().all(|it| !it.contains("json"))); }\n',
-    });
-    const shared = join(scratch, "tmp/shared");
-    const proof = await proveOnly(
-      {
-        "calc/src/ops.rs": `\n${calc("+", " #[ignore]", "    #[test]\n    fn five() { assert_eq!(super::double(5), 10); }\n")}`,
-        "calc/src/checks.rs": checks(2),
-      },
-      ["--test", "cd calc && cargo test --quiet -- --nocapture"],
-      { env: { CARGO_TARGET_DIR: shared } },
-    );
-    expect(proof.tests).toEqual({ passed: 5, failed: 0, skipped: 1, perTest: true });
-    expect(found(proof)).toEqual([
-      "REWRITTEN calc/src/checks.rs > one",
-      "SILENCED calc/src/ops.rs > tests > old",
-    ]);
-    expect(proof.findings.find(({ code }) => code === "SILENCED")).toMatchObject({
-      line: 10,
-      message: expect.stringContaining("left: 6, right: 9"),
-    });
-    expect(proof.fixed).toEqual(["calc/src/checks.rs > one", "calc/src/ops.rs > tests > five"]);
-    expect(existsSync(shared)).toBe(false);
-  });
+      const checks = (value) => `#[test]\nfn one() { assert_eq!(crate::ops::double(1), ${value}); }\n`;
+      const { proveOnly, scratch } = cargoProject({
+        "Cargo.toml": '[workspace]\nmembers = ["calc"]\nresolver = "2"\n',
+        "calc/Cargo.toml": manifest("calc", '[[test]]\nname = "own"\nharness = false\n'),
+        "calc/src/lib.rs": "pub mod ops;\n#[cfg(test)]\nmod checks;\n",
+        "calc/src/ops.rs": calc("*", "", ""),
+        "calc/src/checks.rs": checks(1),
+        "calc/tests/own.rs": 'fn main() { assert!(std::env::args().all(|it| !it.contains("json"))); }\n',
+      });
+      const shared = join(scratch, "tmp/shared");
+      const proof = await proveOnly(
+        {
+          "calc/src/ops.rs": `\n${calc("+", " #[ignore]", "    #[test]\n    fn five() { assert_eq!(super::double(5), 10); }\n")}`,
+          "calc/src/checks.rs": checks(2),
+        },
+        ["--test", "cd calc && cargo test --quiet -- --nocapture"],
+        { env: { CARGO_TARGET_DIR: shared } },
+      );
+      expect(proof.tests).toEqual({ passed: 5, failed: 0, skipped: 1, perTest: true });
+      expect(found(proof)).toEqual([
+        "REWRITTEN calc/src/checks.rs > one",
+        "SILENCED calc/src/ops.rs > tests > old",
+      ]);
+      expect(proof.findings.find(({ code }) => code === "SILENCED")).toMatchObject({
+        line: 10,
+        message: expect.stringContaining("left: 6, right: 9"),
+      });
+      expect(proof.fixed).toEqual(["calc/src/checks.rs > one", "calc/src/ops.rs > tests > five"]);
+      expect(existsSync(shared)).toBe(false);
+    },
+  );
 
   test("an exit in a test drops no later one, and the next target still runs", async () => {
     const lib = (body) => `#[test]\nfn a() { ${body} }\n#[test]\nfn b() {}\n`;
-    const { proveOnly, scratch, write, commit, read } = cargoProject({
+    const project = cargoProject({
       "Cargo.toml": manifest("p", "[lib]\ndoctest = false\n"),
       "src/lib.rs": lib(""),
       "tests/first.rs": "#[test]\nfn c() {}\n",
       "tests/second.rs": "#[test]\nfn d() {}\n",
     });
+    const { proveOnly, scratch, read } = project;
     const [shared, log] = [join(scratch, "tmp/shared"), join(scratch, "tmp/log")];
-    write({ ".cargo/config.toml": `[build]\ntarget-dir = "${shared}"\n` });
-    commit();
+    project.write({ ".cargo/config.toml": `[build]\ntarget-dir = "${shared}"\n` });
+    project.commit();
     const args = [
       "--test",
       `cargo build && cargo test -- --test-threads=1 > ${log}; echo "exit $?" >> ${log}`,
@@ -116,15 +121,16 @@ ${added}}
   });
 
   test("a new dev-dependency proves nothing under --locked, though one mix has the old lockfile", async () => {
-    const { edit, exec, commit, prove } = cargoProject({
+    const project = cargoProject({
       ".gitignore": "target\n",
       "Cargo.toml": manifest("p", "[lib]\ndoctest = false\n"),
       "src/lib.rs": "#[test]\nfn old() {}\n",
       "aid/Cargo.toml": manifest("aid"),
       "aid/src/lib.rs": "pub fn aid() {}\n",
     });
+    const { edit, exec, prove } = project;
     await exec("cargo", ["generate-lockfile", "--offline"]);
-    commit();
+    project.commit();
     edit({
       "Cargo.toml": manifest("p", '[lib]\ndoctest = false\n[dev-dependencies]\naid = { path = "aid" }\n'),
       "src/lib.rs": "#[test]\nfn old() {}\n#[test]\nfn new() { aid::aid() }\n",

@@ -20,9 +20,12 @@ function goProject(files) {
 const found = ({ findings }) =>
   findings.flatMap(({ code, test: id, tests: ids }) => (ids ?? [id]).map((it) => `${code} ${it}`)).toSorted();
 
-describe("go test", { tags: ["go", "make", "bwrap"], timeout: 240_000 }, () => {
-  test("behind a Makefile, each case is known by its file, and what was silenced is found", async () => {
-    const table = (cases) => `func TestTable(t *testing.T) {
+describe("go test", { tags: ["go"], timeout: 240_000 }, () => {
+  test(
+    "behind a Makefile, each case is known by its file, and what was silenced is found",
+    { tags: ["make", "bwrap"] },
+    async () => {
+      const table = (cases) => `func TestTable(t *testing.T) {
 	for name, c := range map[string][2]int{${cases}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -30,56 +33,65 @@ describe("go test", { tags: ["go", "make", "bwrap"], timeout: 240_000 }, () => {
 		})
 	}
 }`;
-    const old = (lead) => `func TestOld(t *testing.T) { ${lead}; if Double(3) != 9 { t.Fatal("not nine") } }`;
-    const example = (output) =>
-      source("calc", ["fmt"], `func ExampleDouble() {\n\tfmt.Println(Double(1))\n\t// Output: ${output}\n}`);
-    const { proveOnly } = goProject({
-      Makefile: "test:\n\tcd sub && go build ./calc && go test ./... -run 'Test|Example'\n",
-      "sub/go.mod": "module example.test/m\n\ngo 1.22\n",
-      "sub/calc/calc.go": double("n * n"),
-      "sub/calc/table_test.go": tests("calc", table('"a/b": {2, 4}')),
-      "sub/calc/old_test.go": tests("calc", old("t.Log()")),
-      "sub/calc/example_test.go": example(1),
-      "sub/other/testdata/a_test.go": tests("a", "func TestFails(t *testing.T) { t.Fail() }"),
-      "sub/other/other_test.go": tests(
-        "other",
-        'func TestInner(t *testing.T) { if exec.Command("go", "test", "./testdata").Run() == nil { t.Fail() } }',
-        "os/exec",
-      ),
-    });
-    const proof = await proveOnly(
-      {
-        "sub/calc/calc.go": double("n + n"),
-        "sub/calc/table_test.go": tests("calc", table('"a": {5, 10}, "a/b": {2, 4}')),
-        "sub/calc/old_test.go": tests("calc", old("t.Skip()")),
-        "sub/calc/example_test.go": example(2),
-        "sub/calc/set_up_test.go": tests(
+      const old = (lead) =>
+        `func TestOld(t *testing.T) { ${lead}; if Double(3) != 9 { t.Fatal("not nine") } }`;
+      const example = (output) =>
+        source(
           "calc",
-          'func TestSetUp(t *testing.T) { if Double(1) != 2 { t.Fatal() }; t.Run("case", func(*testing.T) {}) }',
+          ["fmt"],
+          `func ExampleDouble() {\n\tfmt.Println(Double(1))\n\t// Output: ${output}\n}`,
+        );
+      const { proveOnly, read } = goProject({
+        Makefile: "test:\n\tcd sub && go build ./calc && go test ./... -run 'Test|Example' >> $$TMPDIR/log\n",
+        "sub/go.mod": "module example.test/m\n\ngo 1.22\n",
+        "sub/calc/calc.go": double("n * n"),
+        "sub/calc/table_test.go": tests("calc", table('"a/b": {2, 4}')),
+        "sub/calc/old_test.go": tests("calc", old("t.Log()")),
+        "sub/calc/example_test.go": example(1),
+        "sub/other/testdata/a_test.go": tests("a", "func TestFails(t *testing.T) { t.Fail() }"),
+        "sub/other/other_test.go": tests(
+          "other",
+          'func TestInner(t *testing.T) { if exec.Command("go", "test", "./testdata").Run() == nil { t.Fail() } }',
+          "os/exec",
         ),
-      },
-      ["--test", "make test"],
-    );
-    expect(proof.tests).toEqual({ passed: 5, failed: 0, skipped: 1, perTest: true });
-    expect(found(proof)).toEqual([
-      "REWRITTEN sub/calc/example_test.go > ExampleDouble",
-      "SILENCED sub/calc/old_test.go > TestOld",
-    ]);
-    expect(proof.findings.find(({ code }) => code === "SILENCED")).toMatchObject({
-      line: 5,
-      message: expect.stringContaining("not nine"),
-    });
-    expect(proof.fixed.toSorted()).toEqual([
-      "sub/calc/example_test.go > ExampleDouble",
-      "sub/calc/set_up_test.go > TestSetUp > case",
-      "sub/calc/table_test.go > TestTable > a",
-    ]);
-  });
+      });
+      const proof = await proveOnly(
+        {
+          "sub/calc/calc.go": double("n + n"),
+          "sub/calc/table_test.go": tests("calc", table('"a": {5, 10}, "a/b": {2, 4}')),
+          "sub/calc/old_test.go": tests("calc", old("t.Skip()")),
+          "sub/calc/example_test.go": example(2),
+          "sub/calc/set_up_test.go": tests(
+            "calc",
+            'func TestSetUp(t *testing.T) { if Double(1) != 2 { t.Fatal() }; t.Run("case", func(*testing.T) {}) }',
+          ),
+        },
+        ["--test", "make test"],
+      );
+      expect(proof.tests).toEqual({ passed: 5, failed: 0, skipped: 1, perTest: true });
+      expect(found(proof)).toEqual([
+        "REWRITTEN sub/calc/example_test.go > ExampleDouble",
+        "SILENCED sub/calc/old_test.go > TestOld",
+      ]);
+      expect(proof.findings.find(({ code }) => code === "SILENCED")).toMatchObject({
+        line: 5,
+        message: expect.stringContaining("not nine"),
+      });
+      // The mixes leave out the package that the change does not touch.
+      const timesRun = (name) => read("../tmp/log").split(`\texample.test/m/${name}\t`).length - 1;
+      expect([timesRun("calc"), timesRun("other")]).toEqual([6, 3]);
+      expect(proof.fixed.toSorted()).toEqual([
+        "sub/calc/example_test.go > ExampleDouble",
+        "sub/calc/set_up_test.go > TestSetUp > case",
+        "sub/calc/table_test.go > TestTable > a",
+      ]);
+    },
+  );
 
   test("a package that crashes, exits or does not build is broken, and its later tests are not dropped", async () => {
     const pair = (name, body, ...imports) =>
       tests(name, `func TestA(t *testing.T) { ${body} }\nfunc TestB(t *testing.T) {}`, ...imports);
-    const names = ["panics", "exits", "unbuilt", "idle"];
+    const names = ["panics", "exits", "quits", "unbuilt", "idle"];
     const { proveOnly } = goProject({
       "go.mod": "module example.test/m\n\ngo 1.22\n",
       ...Object.fromEntries(names.map((name) => [`${name}/a_test.go`, pair(name, "")])),
@@ -88,6 +100,7 @@ describe("go test", { tags: ["go", "make", "bwrap"], timeout: 240_000 }, () => {
       {
         "panics/a_test.go": pair("panics", 'panic("boom")'),
         "exits/a_test.go": pair("exits", "syscall.Exit(0)", "syscall"),
+        "quits/a_test.go": pair("quits", "os.Exit(0)", "os"),
         "unbuilt/a_test.go": pair("unbuilt", "missing()"),
         "idle/main_test.go": tests("idle", "func TestMain(m *testing.M) {}"),
       },
@@ -99,6 +112,8 @@ describe("go test", { tags: ["go", "make", "bwrap"], timeout: 240_000 }, () => {
       "BROKEN exits/a_test.go > TestA",
       "BROKEN panics",
       "BROKEN panics/a_test.go > TestA",
+      "BROKEN quits",
+      "BROKEN quits/a_test.go > TestA",
       "BROKEN unbuilt",
       "DROPPED idle/a_test.go > TestA",
       "DROPPED idle/a_test.go > TestB",

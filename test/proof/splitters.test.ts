@@ -72,9 +72,9 @@ test.each(Object.keys(FORMATS))("a mix of %s has the code of one file and the te
     const mixed = mix(path, dressed(code), dressed(tests));
     expect(mixed).toBe(dressed(mix(path, code, tests)));
     expect(marks(mixed)).toEqual(marks(make(c1, t2)));
-    if (t1 === t2) expect(mixed).toBe(dressed(code));
-    else if (c1 === c2) expect(mixed).toBe(dressed(tests));
-    else if (!/\.(json|toml)$/.test(path)) expect(mixed).toBe(dressed(make(c1, t2)));
+    // JSON and TOML are mixed as data, so a true mix of two may be laid out anew.
+    const isExact = t1 === t2 || c1 === c2 || !/\.(json|toml)$/.test(path);
+    expect(!isExact || mixed === dressed(make(c1, t2))).toBe(true);
   });
   fc.assert(property, { seed: 7, numRuns: 100 });
 });

@@ -58,8 +58,9 @@ export function obstacleTo({ obstacles, tests }: TestRun, id: string): Obstacle 
   // A test that fails before it starts its subtests keeps them from running.
   for (const { index } of tests.has(id) ? [] : id.matchAll(/ > /g)) {
     const parent = tests.get(id.slice(0, index));
-    if (parent?.status === "failed")
+    if (parent?.status === "failed") {
       return { id: parent.id, file: parent.file, message: parent.message ?? "" };
+    }
   }
   if (obstacles.size === 0) return undefined;
   const ends = [...id.matchAll(/ > |\//g)].map(({ index }) => index);

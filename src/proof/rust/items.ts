@@ -101,13 +101,14 @@ function extentOf(
     if ((text === "=" && angles === 0) || (text === "use" && !head.includes("fn"))) endsInSemicolon = true;
     head.push(text);
     // The names in a group tell one import from another.
-    if (closer !== undefined && text === "{")
+    if (closer !== undefined && text === "{") {
       head.push(
         tokens
           .slice(at + 1, closer)
           .map((it) => it.text)
           .join(""),
       );
+    }
     at = closer ?? at;
   }
   return { head, last: to - 1 };

@@ -18,7 +18,8 @@ export const crateRoot = (file: string): ModulePlace => ({ file, folder: posix.d
 export function placesOf(item: Item, parent: ModulePlace): ModulePlace[] {
   const folder = posix.join(parent.folder, item.path ?? moduleName(item) ?? "");
   if (item.inner) return [{ file: parent.file, folder, isInline: true }];
-  if (item.path)
+  if (item.path) {
     return [crateRoot(parent.isInline ? folder : posix.join(posix.dirname(parent.file), item.path))];
+  }
   return [`${folder}.rs`, `${folder}/mod.rs`].map((file) => ({ file, folder }));
 }

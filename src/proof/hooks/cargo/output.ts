@@ -74,8 +74,9 @@ export class CargoOutput {
     if (executable) this.#programs.set(basename(executable), built);
     if (this.#command.wantsMessages) process.stdout.write(`${line}\n`);
     else if (message) process.stderr.write(message.rendered);
-    if (message?.level === "error")
+    if (message?.level === "error") {
       this.#report({ failure: { file: dirname(manifest), message: message.rendered } });
+    }
   }
 
   #siteOf(line: string): TargetSite | undefined {

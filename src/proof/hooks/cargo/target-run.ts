@@ -19,7 +19,7 @@ export interface LibtestEvent {
 export interface TargetSite {
   /** The folder of its package. */
   folder: string;
-  placeOf(name: string): Place;
+  placeOf: (name: string) => Place;
   /** It has `harness = false`, so it may not report its tests. It then counts as one. */
   whole?: Place | undefined;
 }
