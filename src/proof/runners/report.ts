@@ -31,8 +31,9 @@ function reportsOf(site: RunSite): string[] {
   const files = site.report.flatMap((glob) => {
     if (exceptions.includes(glob)) return [];
     const matches = filesMatching(site, [glob, ...exceptions]);
-    if (matches.length === 0)
+    if (matches.length === 0) {
       throw new UnreadableReport(`The report ${glob} is missing: the run wrote no such file.`);
+    }
     return matches;
   });
   if (files.length === 0) throw new UnreadableReport("The report is missing: `report` has only exceptions.");

@@ -30,8 +30,9 @@ export async function runTests(
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "hk-proof-")));
   try {
     // A report that a narrowed runner wrote would lack tests, and may not say which files they are in.
-    if (only && !command.report?.length)
+    if (only && !command.report?.length) {
       writeFileSync(join(folder, "only.json"), JSON.stringify(only.map((file) => join(root, file))));
+    }
     const env = { ...launch.env, ...command.env };
     const site: RunSite = {
       root,

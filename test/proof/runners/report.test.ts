@@ -59,7 +59,7 @@ not ok 1 - test/cart.js
     1..1
 not ok 2 - teardown
 Bail out! no database
-`.replaceAll("\n", "\r\n");
+`.replaceAll("\n", " \r\n");
   const proof = await project(TAP, { "test/cart.js": "" }).proveOnly({ "result.txt": result }, COPY);
 
   expect(proof.tests).toEqual({ passed: 2, failed: 3, skipped: 2, perTest: true });
@@ -72,7 +72,10 @@ Bail out! no database
 
 test("names tape's assertions after their test", async () => {
   const tape = (last) => `TAP version 13\n# adds\nok 1 equal\n# rounds\n${last} 2 equal\n\n1..2\n# tests 2\n`;
-  const proof = await project(tape("ok")).proveOnly({ "result.txt": tape("not ok") }, COPY);
+  const proof = await project(tape("ok")).proveOnly(
+    { "result.txt": tape("\u001b[31mnot ok\u001b[0m") },
+    COPY,
+  );
   expect(Object.keys(findingsByTest(proof))).toEqual(["rounds > equal"]);
 });
 
@@ -90,7 +93,7 @@ describe("a report that cannot be trusted never holds", () => {
     ["XML that hides a failure", XML.replace("<testsuite>", '<testsuite failures="1">'), "counts failures"],
     ["TAP with no plan", "ok 1 a\nok 2 b\n", "no plan"],
     ["TAP with too few points", "1..3\nok 1 a\nok 2 b\n", "cut short"],
-    ["TAP that goes on after its plan", "ok 1 a\nok 2 b\n1..2\nnot ok 1 c\n", "after its plan"],
+    ["TAP that goes on after its plan", "ok 1 a\nok 2 b\n1..2\nnot ok 1 c\n", "out of place"],
     ["prose", "All good.\n", "neither"],
     ["nothing", "", "empty"],
   ])("%s", (_, result, cause) =>

@@ -13,7 +13,7 @@ export interface BuildTool {
   /** A glob for the name of the file that describes a build. */
   buildFile: string;
   reports: readonly string[];
-  variables(env: Variables): Variables;
+  variables: (env: Variables) => Variables;
   /** Finds a failed step that is no test, such as a compilation, in what the tool printed. No report has those. */
   otherFailure: RegExp;
 }

@@ -1,5 +1,5 @@
 // TAP, with subtests. A point that closes a subtest is the suite of the points in it.
-import { inspect } from "node:util";
+import { inspect, stripVTControlCharacters } from "node:util";
 import { Parser, type Result } from "tap-parser";
 import { lineSplitter } from "../../../process/output.ts";
 import { count } from "../../../text/format.ts";
@@ -27,17 +27,19 @@ export async function readTap(
     else into.test(test);
   });
   parser.on("extra", (line: string) => {
-    if (/^((not )?ok\b|1\.\.\d)/.test(line)) throw new ReportFault("goes on after its plan has ended.");
+    if (/^((not )?ok\b|1\.\.\d)/.test(line)) {
+      throw new ReportFault("is garbled: it has a test or a plan that is misspelt or out of place.");
+    }
   });
 
   let isFirst = true;
   const isNeedless = diagnosticsOfPasses();
-  const lines = lineSplitter((line) => {
-    if (isNeedless(line)) return;
-    // The parser stalls on a line with any of these in it.
-    parser.write(
-      `${(isFirst ? line.trimStart() : line).replace(/\r$/, "").replace(/[\r\u2028\u2029]/g, " ")}\n`,
-    );
+  const lines = lineSplitter((given) => {
+    // The parser stalls on a line that has one of these three in it.
+    const line = stripVTControlCharacters(given)
+      .replace(/[\r\u2028\u2029]/g, " ")
+      .trimEnd();
+    if (!isNeedless(line)) parser.write(`${isFirst ? line.trimStart() : line}\n`);
     isFirst = false;
   });
   for await (const part of text) lines.write(part);
@@ -54,19 +56,20 @@ function diagnosticsOfPasses(): (line: string) => boolean {
   let followsPass = false;
   let indent: string | undefined;
   return (line) => {
-    if (indent !== undefined && (line.startsWith(indent) || line.trim() === "")) {
-      if (line.trimEnd() === `${indent}...`) indent = undefined;
+    if (indent !== undefined && (line.startsWith(indent) || line === "")) {
+      if (line === `${indent}...`) indent = undefined;
       return true;
     }
-    indent = followsPass ? /^( +)---\s*$/.exec(line)?.[1] : undefined;
+    indent = followsPass ? /^( +)---$/.exec(line)?.[1] : undefined;
     followsPass = /^ *ok\b/.test(line);
     return indent !== undefined;
   };
 }
 
 function checkPlan({ syntheticPlan, planStart, planEnd, count: points, failures }: Parser): void {
-  if (syntheticPlan)
+  if (syntheticPlan) {
     throw new ReportFault("is neither JUnit XML nor TAP in UTF-8: it has no test and no plan.");
+  }
   if (planStart === -1) throw new ReportFault("is cut short: it has no plan.");
   const planned = planEnd - planStart + 1;
   if (points !== planned) {
