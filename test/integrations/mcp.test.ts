@@ -7,6 +7,7 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { stringify } from "yaml";
+import { COUNTS_ID, FIXED_CART, RED, TEST } from "../proof/shop.ts";
 import { isRunning } from "../support/processes.ts";
 import { block, createProject, fact, packageRoot } from "../support/project.ts";
 import { callsMcp, installRealWorkers } from "../support/real-workers.ts";
@@ -217,3 +218,15 @@ test.for(["claude", "codex"])(
     expect(project.read("src/a.js")).toBe("fixed\n");
   },
 );
+
+test("dispatch proves a change with a test command that the user allows, and with no other", async () => {
+  const project = createProject(RED);
+  const turn = { write: { "src/cart.js": FIXED_CART }, answer: block([fact("package.json", 1, "{")]) };
+  scriptedWorker(project, { dispatch: turn }, { config: { tests: TEST } });
+  const { call } = await connect(project);
+  const job = { prompt: "Mend it.", write: ["src/**"], prove: true };
+
+  expect(await call("dispatch", { ...job, test: "touch x" })).toMatchObject(refused("refused"));
+  const { phases } = await call("dispatch", { ...job, test: TEST });
+  expect(phases[0].proof).toMatchObject({ verdict: "holds", fixed: [COUNTS_ID] });
+});

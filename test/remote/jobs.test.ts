@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { COUNTS_ID, FIXED_CART, RED, skipping, TEST } from "../proof/shop.ts";
 import { call, startModelServer } from "../support/model-server.ts";
 import { block, fact } from "../support/project.ts";
 import { runFlow, runJson, workflowFile } from "../support/scripted.ts";
@@ -284,5 +285,25 @@ describe("jobs on remote workers", { tags: ["peers", "temporal"] }, () => {
     ]);
     // This server only prints its path.
     expect(run.phase("served").message.split("\n").at(-1)).toContain(worker.machine.env.HARNESS_HOME);
+  });
+
+  test("a remote worker proves its job, and sends a silenced test back", async () => {
+    const { project, flags, addWorker } = createFleet(server);
+    project.write(RED);
+    const answer = block([fact("package.json", 1, "{")]);
+    const tests = RED["test/cart.test.js"];
+    await addWorker({
+      dispatch: [
+        { write: { "test/cart.test.js": skipping(tests, "counts the quantity") }, answer },
+        { write: { "test/cart.test.js": tests, "src/cart.js": FIXED_CART }, answer },
+      ],
+    });
+    const run = await runJson(project, ["dispatch", "Mend it.", "--write", "**", "--test", TEST, ...flags]);
+
+    expect(run.events("attempt.judged").map(({ faults }) => faults.map(({ code }) => code))).toEqual([
+      ["SILENCED"],
+      [],
+    ]);
+    expect(run.phase("dispatch")).toMatchObject({ verified: true, proof: { fixed: [COUNTS_ID] } });
   });
 });

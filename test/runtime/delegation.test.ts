@@ -1,6 +1,7 @@
 // The orchestrating model and the workers that it hands jobs to are scripted.
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { COUNTS_ID, FIXED_CART, RED, TEST } from "../proof/shop.ts";
 import { call, startModelServer, together } from "../support/model-server.ts";
 import { block, createProject, fact } from "../support/project.ts";
 import { installRealWorkers, writes } from "../support/real-workers.ts";
@@ -159,4 +160,20 @@ phases: [{ name: job, prompt: "{{ inputs.task }}", write: ["**"], checks: ["{{ i
   expect(injected).toContain("only a person");
   expect(shipped).toContain("Only a person");
   expect(project.git("status", "--porcelain")).toBe("?? src/b.txt");
+});
+
+it("has a job's change proved, with a test command that it may run itself", async () => {
+  const { model, lead } = await setUp(
+    { "dispatch@1": { write: { "src/cart.js": FIXED_CART }, answer } },
+    RED,
+  );
+  const job = { write: ["src/**"], prove: true };
+  model.script(dispatch({ ...job, test: "npm test" }), dispatch({ ...job, test: TEST }), answer);
+  await lead("--allow", TEST);
+
+  expect(model.requests[1].results[0]).toContain("may run");
+  expect(JSON.parse(model.requests[2].results[0]).proof).toMatchObject({
+    verdict: "holds",
+    fixed: [COUNTS_ID],
+  });
 });

@@ -56,11 +56,8 @@ async function proveIn(workspace: Workspace, request: ChangeRequest): Promise<Pr
   const { repository } = place;
   if (!repository)
     throw new UsageError(`${root} is not in a git repository, so there is no commit to compare with.`);
-  const [{ from, to }, onDisk] = await Promise.all([
-    comparedCommits(repository, request),
-    workspace.snapshot(),
-    learnSecrets(root),
-  ]);
+  const { from, to } = await comparedCommits(repository, request);
+  const [onDisk] = await Promise.all([workspace.snapshot(), learnSecrets(root)]);
   const before = await asCheckedOut(workspace, repository, from, onDisk);
   const after = to === undefined ? onDisk : await asCheckedOut(workspace, repository, to, onDisk);
 

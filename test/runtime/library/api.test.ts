@@ -2,6 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { COUNTS_ID, FIXED_CART, RED, TEST } from "../../proof/shop.ts";
 import { block, fact, packageRoot } from "../../support/project.ts";
 import { workflowFile } from "../../support/scripted.ts";
 import { CART, consumer, FIXED } from "./consumer.ts";
@@ -15,7 +16,7 @@ test("exports these names and no others", async () => {
 
   expect(names).toEqual({
     verify: ["UsageError", "verifyFacts", "verifyText"],
-    kit: `UsageError defineTool followRun loadWorkflow openConversation planWorkflow resumeRun runJob runStatus
+    kit: `UsageError defineTool followRun loadWorkflow openConversation planWorkflow proveChange resumeRun runJob runStatus
       runWorkflow verifyFacts verifyText`.split(/\s+/),
     inner: "ERR_PACKAGE_PATH_NOT_EXPORTED",
     same: true,
@@ -237,4 +238,23 @@ test("a run that is refused, on starting or on reopening, leaves no workspace op
     refusals: [expect.stringMatching(/^UsageError/), expect.stringMatching(/^UsageError/)],
     open: [],
   });
+});
+
+test("proveChange proves the working files, and runJob a job's change", async () => {
+  const { project, evaluate } = consumer();
+  project.write(RED);
+  project.commit();
+  const [job, change, wrong] = await evaluate(`
+    const { writeFileSync } = await import("node:fs");
+    const mend = ({ cwd }) => {
+      writeFileSync(cwd + "/src/cart.js", ${JSON.stringify(FIXED_CART)});
+      return ${JSON.stringify(block([fact("package.json", 1, "{")]))};
+    };
+    const test = ${JSON.stringify(TEST)};
+    const run = await kit.runJob("Mend it.", { executor: "mend", executors: { mend }, write: ["src/**"], test, prove: true });
+    const wrong = await kit.proveChange({ base: "nosuch" }).catch((error) => error instanceof kit.UsageError);
+    return [run.phases[0].proof, await kit.proveChange({ test }), wrong];`);
+
+  for (const proof of [job, change]) expect(proof).toMatchObject({ verdict: "holds", fixed: [COUNTS_ID] });
+  expect(wrong).toBe(true);
 });
