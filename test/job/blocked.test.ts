@@ -1,7 +1,9 @@
 // Answering a blocked job, and what a failed run says that it left. The worker is scripted.
+import { join } from "node:path";
 import { expect, test } from "vitest";
-import { block, createProject, fact } from "../support/project.ts";
+import { block, createProject, fact, packageRoot } from "../support/project.ts";
 import { runFlow, runJson, scriptedWorker } from "../support/scripted.ts";
+import { expectText, openPage, serve } from "../web/open.ts";
 
 const FILES = { "a.txt": "a\n", "rates.txt": "10\n" };
 const BLOCKED = { write: { "half.txt": "half\n" }, answer: block([], { blocked: "Which rate?" }) };
@@ -50,4 +52,40 @@ test("a failed run names what it left, without the user's own edits, and undo ta
 
   await project.agent(["undo", result.run]);
   expect([project.read("a.txt"), project.read("rates.txt")]).toEqual(["a\n", "30\n"]);
+});
+
+async function blockedRun() {
+  const project = createProject(FILES);
+  const worker = scriptedWorker(project, { "*": [BLOCKED, DONE] });
+  const { run } = await runJson(project, ["dispatch", "Add tax", "--write", "**"]);
+  function expectAnswered() {
+    expect(worker.calls()[1].prompt).toContain("Twenty.");
+    expect(project.read("a.txt")).toBe("done\n");
+  }
+  return { project, run, expectAnswered };
+}
+
+test("the REPL answers a blocked job", async () => {
+  const { project, run, expectAnswered } = await blockedRun();
+  await project.agent([], { input: `/resume ${run} --answer Twenty.\n` });
+  expectAnswered();
+});
+
+test("a program answers a blocked job", async () => {
+  const { project, run, expectAnswered } = await blockedRun();
+  const program = `const { resumeRun } = await import(process.argv[1]);
+    await resumeRun("${run}", { decision: { answer: "Twenty." } });`;
+  await project.exec("node", ["--input-type=module", "-e", program, join(packageRoot, "dist/index.js")]);
+  expectAnswered();
+});
+
+test("the page answers a blocked job", { tags: ["chromium", "peers"] }, async () => {
+  const { project, run, expectAnswered } = await blockedRun();
+  const page = await openPage((await serve(project)).url);
+  await page.getByRole("link", { name: run }).click();
+  await expectText(page.getByLabel("Decision")).toContain("Which rate?");
+  await page.getByLabel("Your answer").fill("Twenty.");
+  await page.getByRole("button", { name: "Answer", exact: true }).click();
+  await expectText(page.locator("main > header .status")).toBe("accepted");
+  expectAnswered();
 });

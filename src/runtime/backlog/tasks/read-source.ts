@@ -1,4 +1,5 @@
 import type { Readable } from "node:stream";
+import { stripVTControlCharacters } from "node:util";
 import { getStreamAsBuffer, MaxBufferError } from "get-stream";
 import { reasonOf } from "../../../text/usage-error.ts";
 import { textOf } from "../../../workflow/load/read-text.ts";
@@ -6,7 +7,7 @@ import { refuse } from "./entry.ts";
 
 const MOST_MIB = 16;
 
-/** The text of a file or a pipe, with its lines ending in LF. */
+/** The text of a file or a pipe, with its lines ending in LF, and without the colours that a program may have printed. */
 export async function readSource(source: string, stream: Readable): Promise<string> {
   const bytes = await getStreamAsBuffer(stream, { maxBuffer: MOST_MIB * 2 ** 20 }).catch((error: unknown) =>
     refuse(
@@ -15,5 +16,5 @@ export async function readSource(source: string, stream: Readable): Promise<stri
     ),
   );
   const read = textOf(bytes);
-  return "text" in read ? read.text : refuse(source, `it ${read.problem}`);
+  return "text" in read ? stripVTControlCharacters(read.text) : refuse(source, `it ${read.problem}`);
 }

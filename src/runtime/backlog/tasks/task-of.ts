@@ -44,7 +44,9 @@ export function taskOf(entry: Entry): Task {
   const title = oneLine(firstLine, LONGEST_TITLE);
   if (title === "") {
     const hint =
-      isRecord(entry.value) && !("title" in entry.value) ? '; text with ": " in it needs quotes' : "";
+      isRecord(entry.value) && Object.keys(entry.value).every((key) => !(key in fieldsSchema.shape))
+        ? '; text with ": " in it needs quotes'
+        : "";
     refuse(place, `this task has no title${hint}`);
   }
   const parts = [firstLine.length > LONGEST_TITLE ? firstLine : "", rest.join("\n"), details];
