@@ -63,8 +63,9 @@ async function check(
 ): Promise<Checked & { forbidden: Fault[]; baseline: Snapshot }> {
   const { job, workspace, copy, confinement, progress, record, signal, owner } = gate;
   const runs = new Map<JobCheck, TestRun>();
-  if (job.checks.length === 0)
+  if (job.checks.length === 0) {
     return { failures: [], runs, wasPlain: false, forbidden: [], baseline: progress.baseline, tree };
+  }
 
   const git = copy ? undefined : await readGuarded(workspace);
   const readsTests = mayProveChecks(job);

@@ -38,9 +38,6 @@ export interface ProofRequest extends BaselineRequest, Trees {
   ranAlready?: TestRun | undefined;
 }
 
-/** The test command cannot be started, with or without the change. */
-export class NoWayToTest extends CopyError {}
-
 /** The run on the old files. It is remembered, so the proof does not make it again. */
 export async function runBaseline(
   bed: TestBed,
@@ -76,7 +73,7 @@ export async function prove(bed: TestBed, request: ProofRequest): Promise<Proof>
   const first = spared ?? (await run({ run: "after" }, request.after));
   if ([before, first].every(({ exitCode, perTest }) => !perTest && (exitCode === 126 || exitCode === 127))) {
     const said = oneLine(first.output.split("\n").at(-1) ?? "", 200);
-    throw new NoWayToTest(
+    throw new CopyError(
       `The test command \`${name}\` ${first.ending}: ${said}. Install the project's packages, or name another command.`,
     );
   }

@@ -38,7 +38,7 @@ function filesOf(units) {
     (unit.hasSecondCase ? caseOf(unit, `again ${unit.index}`) : "") + caseOf(unit, unit.name);
   const head =
     'import { equal } from "node:assert";\nimport test from "node:test";\nimport * as code from "../code.mjs";\n';
-  const files = [...new Set(units.map(({ file }) => file))].map((file) => [
+  const files = [...new Set<string>(units.map(({ file }) => file))].map((file) => [
     `test/${file}.test.mjs`,
     head +
       units

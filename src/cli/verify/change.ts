@@ -108,8 +108,9 @@ function planLines({ from, changed, run, source, unconfined }: ChangePlan, rev =
 function render(proof: Proof, { format, output }: Options, folder: string): string {
   if (format === "json") return `${JSON.stringify(proof, null, 2)}\n`;
   if (format === "markdown") return proofMarkdown(proof);
-  if (format === "text")
+  if (format === "text") {
     return `${output === undefined ? "\n" : ""}${proofText(proof, paintFor(output === undefined ? process.stdout : {}))}`;
+  }
 
   const { GITHUB_STEP_SUMMARY: summary } = process.env;
   if (summary) appendFileSync(summary, proofMarkdown(proof));

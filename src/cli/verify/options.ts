@@ -89,7 +89,7 @@ export function parseOptions(argv: string[]): Options {
     .option(
       "--report <glob>",
       "with --change, the JUnit XML or TAP files that the command writes",
-      (glob, earlier: string[] = []) => [...earlier, glob],
+      (glob, earlier: string[] | undefined) => [...(earlier ?? []), glob],
     )
     .option("--prove", "with --change, fail unless some test needs the change")
     .option("--timeout <duration>", "with --change, the longest that one run of the tests may take")

@@ -23,8 +23,9 @@ const RUNNER_COMMANDS: [RegExp, string[]][] = [
 ];
 
 export async function runBaselines(gate: Gate): Promise<void> {
-  for (const { terms } of provingCommands(gate, namesTests))
+  for (const { terms } of provingCommands(gate, namesTests)) {
     await recordBaseline(gate, terms, gate.progress.tree);
+  }
 }
 
 /** Once for each command. `onDisk` is the job's files now. */

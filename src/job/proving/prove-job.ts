@@ -49,8 +49,9 @@ export async function proveJob(
     throw error;
   }
   const [first, ...others] = proofs;
-  if (first)
+  if (first) {
     record({ type: "proof.finished", proof: others.reduce(joined, first), from: progress.before, to: tree });
+  }
   return faults;
 }
 

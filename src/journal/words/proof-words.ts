@@ -9,7 +9,7 @@ const MIXES: Record<TestRunSummary["run"], string> = {
   "new tests": "old code, new tests",
 };
 
-export function describeTally({
+function describeTally({
   passed,
   failed,
   skipped,

@@ -8,8 +8,9 @@ export function failingTests({ after, before, lineage }: Comparison): Finding[] 
   const earlier = new Map(lineage.map(({ old, now }) => [now?.id, before.tests.get(old.id)?.status]));
   return testsThat("failed", after).map((test) => {
     const was = earlier.get(test.id);
-    if (was === "failed")
+    if (was === "failed") {
       return withFailure("STILL_FAILING", "It failed before the change too", test, test.message);
+    }
     const lead = was === "passed" ? "It passed before, and fails now" : "It did not run before, and fails";
     return withFailure("BROKEN", lead, test, test.message);
   });
@@ -51,8 +52,9 @@ export function otherFailures({ after, before, command }: Comparison): Finding[]
 }
 
 export function nothingRan({ after, before, command }: Comparison): Finding[] {
-  if (after.unreadable)
+  if (after.unreadable) {
     return [finding(after.exitCode === 0 ? "NOTHING_RAN" : "UNCHECKED", after.unreadable)];
+  }
   if (before.perTest && !after.perTest && after.exitCode === 0) {
     const message = `\`${command}\` no longer starts a runner whose tests can be read. If it starts another, name that one's JUnit XML or TAP files in \`report\`.`;
     return [finding("NOTHING_RAN", message)];

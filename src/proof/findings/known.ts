@@ -3,7 +3,7 @@ import type { Finding } from "../../journal/events/proof.ts";
 import { SEPARATOR } from "../runs/test-run.ts";
 
 /** Whether `known` has a test's whole name, or the name of its file, one of its suites or itself, or a glob of one. */
-export function knownMatcher(known: readonly string[] = []): (id: string) => boolean {
+function knownMatcher(known: readonly string[] = []): (id: string) => boolean {
   // In a name, a star matches slashes too.
   const globs = known
     .filter(Boolean)

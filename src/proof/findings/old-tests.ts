@@ -37,13 +37,15 @@ export function lostTests(comparison: Comparison, isBroken: boolean): Finding[] 
     const about = { ...old, line: remains && (newBodies.get(old.id)?.line ?? remains.line) };
     const form = oldTests.tests.get(old.id);
     if (form?.status === "passed") return finding("DROPPED", `${fate} It would pass on the new code.`, about);
-    if (form?.status === "failed")
+    if (form?.status === "failed") {
       return withFailure("SILENCED", `${fate} It fails on the new code`, about, form.message);
+    }
 
     const obstacle = obstacleTo(oldTests, old.id)?.message;
     if (obstacle) return withFailure("SILENCED", `${fate} It cannot run on the new code`, about, obstacle);
-    if (oldTests.failsOutside)
+    if (oldTests.failsOutside) {
       return finding("SILENCED", `${fate} It cannot run on the new code.`, about, oldTests.output);
+    }
     if (!form && oldTests.exitCode !== 0 && sides.oldTests !== sides.after) {
       return finding("UNCHECKED", `${fate} The run of the old tests stopped before it.`, about);
     }

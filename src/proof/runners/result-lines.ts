@@ -48,6 +48,7 @@ async function readFile(file: string, into: Collector): Promise<void> {
   });
   // A last line with no end was cut short, and is left out.
   for await (const text of createReadStream(file, "utf8")) lines.write(text as string);
-  if (!hasEnded)
+  if (!hasEnded) {
     into.failure({ file: testFile, message: `${runner} ended before it had reported every test.` });
+  }
 }

@@ -75,8 +75,9 @@ export async function runOldTests(
   const added = new Set(sides.testSide.filter(({ kind }) => kind === "added").map(({ path }) => path));
   const files = matter && [...new Set([...matter, ...affected.map(({ file }) => file)])];
   const only = files?.includes("") ? undefined : files?.filter((file) => !added.has(file));
-  if (files && only?.length === 0)
+  if (files && only?.length === 0) {
     return { ...filledIn({ ...after, tests: new Map(), obstacles: new Map() }, files, after), flaky: [] };
+  }
 
   const made = await run({ run: "old tests", note: only && "the files that matter" }, sides.oldTests, only);
   const first = files && only ? filledIn(made, files, after) : made;

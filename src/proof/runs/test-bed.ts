@@ -71,8 +71,9 @@ export class TestBed {
     const { provisions, only, signal } = request;
     const copy = await this.#fill(request);
     try {
-      if (provisions.surroundings)
+      if (provisions.surroundings) {
         await linkSurroundings(owner.home.place.top, copy.slot.files, "everything");
+      }
       const command = this.#commandIn(copy, request);
       const { checks } = await confinementOf(
         { workspace: copy.workspace, copy, sandbox },

@@ -54,8 +54,9 @@ export async function proveChange(request: ChangeRequest): Promise<Proof> {
 async function proveIn(workspace: Workspace, request: ChangeRequest): Promise<Proof> {
   const { root, place } = workspace;
   const { repository } = place;
-  if (!repository)
+  if (!repository) {
     throw new UsageError(`${root} is not in a git repository, so there is no commit to compare with.`);
+  }
   const { from, to } = await comparedCommits(repository, request);
   const [onDisk] = await Promise.all([workspace.snapshot(), learnSecrets(root)]);
   const before = await asCheckedOut(workspace, repository, from, onDisk);

@@ -148,8 +148,9 @@ async function checkMerged(
 ): Promise<Failure | undefined> {
   let failure: Failure | undefined;
   try {
-    for (const terms of tests)
+    for (const terms of tests) {
       failure ??= (await proveAgain(run, visit, terms, { before: from, after: to, copy })).failure;
+    }
     failure ??= await runChecksOf(run, visit, { key: visit.key, checks }, { tree: to, copy });
   } finally {
     run.copies.give(copy);

@@ -46,8 +46,9 @@ async function renderEvidence({ evidence }: JobPhase, names: Names): Promise<Job
 }
 
 async function renderTests({ tests }: JobPhase, { names, settings }: Frame): Promise<Job["tests"]> {
-  if (!tests || (tests.when !== undefined && (await holdsTrue(tests.when, names)) === false))
+  if (!tests || (tests.when !== undefined && (await holdsTrue(tests.when, names)) === false)) {
     return undefined;
+  }
   const { run: source, prove, when: _when, ...own } = tests;
   const { defaults, findCommand } = settings.tests;
   const run = source ? await renderCommand(source, names) : (defaults.run ?? (await findCommand()));

@@ -79,8 +79,9 @@ export function readJob(own: JobKeys, defaults: JobKeys, reading: Reading): { jo
   };
   const declared = { ...defaults.translated.keys, ...own.translated.keys };
   const isReadOnly = job.write.length === 0 && listOf(declared.write ?? []).length === 0;
-  if (own.valid.tests && isReadOnly)
+  if (own.valid.tests && isReadOnly) {
     at("tests").error("tests proves a change, but the job has no write; use checks");
+  }
   if (own.valid.evidence?.changes && isReadOnly) {
     at("evidence").at("changes").error("evidence.changes asks for a change, but the job has no write");
   }
