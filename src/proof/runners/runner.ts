@@ -37,6 +37,8 @@ export interface Collector {
 export interface RunSite {
   /** The workspace, in which the command starts. */
   root: string;
+  /** Whether that is in a copy, and not the user's own folder. */
+  inCopy: boolean;
   /** An empty folder for this run's results, which the command may write. */
   folder: string;
   /** What the command's environment would be without the runners' variables. */
@@ -50,6 +52,8 @@ export interface RunSite {
 export interface Runner {
   /** Changes to the command's environment that make the runner report. */
   variables?(site: RunSite): Variables;
+  /** Takes back what `variables` put in the workspace. */
+  cleanUp?(site: RunSite): void;
   /** Called after every run, whether or not this runner had a part in it. May throw an `UnreadableReport`. */
   read?(site: RunSite, into: Collector, output: string): Promise<void>;
 }

@@ -23,7 +23,7 @@ export type TestCommand = Pick<TestTerms, "run" | "env" | "report" | "timeoutMs"
 /** With `only`, a runner that can choose files runs just those. */
 export async function runTests(
   command: TestCommand,
-  launch: LaunchOptions,
+  launch: LaunchOptions & { inCopy?: boolean },
   only?: readonly string[],
 ): Promise<{ exit: Exit; run: TestRun }> {
   const root = launch.cwd;
@@ -36,6 +36,7 @@ export async function runTests(
     const env = { ...launch.env, ...command.env };
     const site: RunSite = {
       root,
+      inCopy: launch.inCopy ?? false,
       folder,
       env: { ...process.env, ...env },
       startedAt: Date.now() - FILE_CLOCK_LAG_MS,
@@ -49,6 +50,7 @@ export async function runTests(
     for (const runner of RUNNERS) Object.assign(env, runner.variables?.(site));
 
     const exit = await runProcess({ ...launch, command: command.run, env, timeoutMs: command.timeoutMs });
+    for (const runner of RUNNERS) runner.cleanUp?.(site);
     return { exit, run: await readRun(command, site, exit) };
   } finally {
     await removeTree(folder);

@@ -36,7 +36,7 @@ export interface TurnCopy {
 export interface Confinement {
   confined: boolean;
   /** For checks, and for a job's server. */
-  checks: Pick<LaunchOptions, "cwd" | "env" | "sandbox">;
+  checks: Pick<LaunchOptions, "cwd" | "env" | "sandbox"> & { inCopy: boolean };
   turn: TurnCopy | undefined;
 }
 
@@ -97,7 +97,7 @@ export async function confinementOf(
   };
   return {
     confined,
-    checks: { cwd: workspace.root, ...commands },
+    checks: { cwd: workspace.root, inCopy: copy !== undefined, ...commands },
     turn: copy && {
       original: copy.owner.home.place.top,
       top: workspace.place.top,

@@ -101,7 +101,7 @@ def test_starts_a_runner():
         ...FILES,
         "tox.ini":
           "[tox]\nskipsdist = true\n[testenv]\nsitepackages = true\nsetenv = PYTHONPATH=lib\ncommands = python -m pytest\n",
-        Makefile: `test:\n\t.venv/bin/python -m pytest\n\tPYTHONPATH=. python3-coverage run -m pytest\n\tpytest -n 1\n\ttox\n`,
+        Makefile: `test:\n\tPYTHONPATH=. .venv/bin/python -m pytest\n\tPYTHONPATH=. python3-coverage run -m pytest\n\tpytest -n 1\n\ttox\n`,
       });
       await project.exec("python3", ["-m", "venv", "--without-pip", "--system-site-packages", ".venv"]);
       const proof = await project.proveOnly({ "README.md": "Adds.\n" }, [], {
