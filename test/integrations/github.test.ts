@@ -3,8 +3,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { execa } from "execa";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
+import { COUNTS_ID, FIXED_CART, RED, skipping } from "../proof/shop.ts";
 import { startModelServer } from "../support/model-server.ts";
 import { createProject, fact, packageRoot } from "../support/project.ts";
 import { BUGGY, finding, FIXED, saying } from "../workflows/cart.ts";
@@ -18,9 +19,10 @@ const recipes = Object.fromEntries(
 );
 
 /** Runs steps as a runner would. `values` gives the expressions in their `env`. */
-function runner(project, values) {
+function runner(project, values, event = {}) {
   const files = {
     GITHUB_PATH: join(project.scratch, "path"),
+    GITHUB_OUTPUT: join(project.scratch, "output"),
     GITHUB_STEP_SUMMARY: join(project.scratch, "summary"),
   };
   for (const file of Object.values(files)) writeFileSync(file, "");
@@ -30,6 +32,7 @@ function runner(project, values) {
     return project.exec("bash", ["-eo", "pipefail", "-c", run], {
       env: {
         ...files,
+        ...event,
         ...Object.fromEntries(own),
         PATH,
         GITHUB_ACTION_PATH: packageRoot,
@@ -37,7 +40,11 @@ function runner(project, values) {
       },
     });
   }
-  return { step, summary: () => readFileSync(files.GITHUB_STEP_SUMMARY, "utf8") };
+  return {
+    step,
+    output: () => readFileSync(files.GITHUB_OUTPUT, "utf8"),
+    summary: () => readFileSync(files.GITHUB_STEP_SUMMARY, "utf8"),
+  };
 }
 
 test(
@@ -64,9 +71,12 @@ test(
     });
     const lint = () => execa("actionlint", { cwd: project.root, reject: false, all: true });
 
-    expect(local).toHaveLength(2);
+    expect(local).toHaveLength(3);
     expect(await lint()).toMatchObject({ all: "", exitCode: 0 });
-    project.write({ [local[1][0]]: local[1][1].replace("verify: false", "verfy: false") });
+    expect(await execa("shellcheck", [join(packageRoot, "scripts/action-change.sh")])).toMatchObject({
+      stdout: "",
+    });
+    project.write({ [local[2][0]]: local[2][1].replace("verify: false", "verfy: false") });
     expect((await lint()).all).toContain('input "verfy" is not defined');
   },
 );
@@ -110,4 +120,87 @@ test("the review recipe fails on a finding, and its summary has the review and t
   expect(model.requests[0].last).toContain('--yes "$(touch ran)"');
   expect(summary()).toMatch(/An empty cart throws[^]*cart\.js:1/);
   expect(summary()).toMatch(/^ {4}.*<img src=x>/m);
+});
+
+describe("the action's proof", () => {
+  const EVENT_BASE = "github.event.pull_request.base.sha || github.event.merge_group.base_sha";
+  const SKIP = { "test/cart.test.js": skipping(RED["test/cart.test.js"], "counts the quantity") };
+
+  /** A pull request whose base has moved on since the event, checked out one commit deep as actions/checkout does. */
+  function pullRequest(change, ref = "refs/pull/1/merge") {
+    const origin = createProject(RED);
+    const base = origin.git("rev-parse", "HEAD");
+    origin.git("switch", "--quiet", "--create", "topic");
+    origin.write(change);
+    origin.commit();
+    origin.git("switch", "--quiet", "main");
+    origin.git("rm", "--quiet", "test/tax.test.js");
+    origin.commit();
+    origin.git("switch", "--quiet", "--detach");
+    origin.git("merge", "--quiet", "--no-ff", "--no-edit", "topic");
+    origin.git("update-ref", "refs/pull/1/merge", "HEAD");
+
+    const project = createProject({}, { git: false });
+    project.git("init", "--quiet");
+    project.git("remote", "add", "origin", `file://${origin.root}`);
+    project.git("fetch", "--quiet", "--depth=1", "origin", ref);
+    project.git("checkout", "--quiet", "FETCH_HEAD");
+    project.write({ "test/left-by-a-step.test.js": "throw new Error();\n" });
+
+    return async (inputs = {}, GITHUB_EVENT_NAME = "pull_request") => {
+      const given = { change: "true", test: "node --test", ...inputs };
+      const values = Object.entries<any>(action.inputs).map(([name, input]) => [
+        `inputs.${name}`,
+        given[name] ?? input.default,
+      ]);
+      const event = { GITHUB_EVENT_NAME, GITHUB_SHA: origin.git("rev-parse", "HEAD") };
+      const eventBase = GITHUB_EVENT_NAME === "push" ? "" : base;
+      const { step, summary, output } = runner(
+        project,
+        { ...Object.fromEntries(values), [EVENT_BASE]: eventBase },
+        event,
+      );
+      await step(action.runs.steps[0]);
+      return { ...(await step(action.runs.steps[2])), summary: summary(), output: output() };
+    };
+  }
+
+  test("a skipped test in a shallow merge checkout is annotated, and fails the step unless on-look is pass", async () => {
+    const prove = pullRequest(SKIP);
+    const result = await prove();
+
+    expect(result).toMatchObject({ exitCode: 3, output: "verdict=look\n" });
+    // The test that the base itself has deleted since is not held against the pull request.
+    expect(result.stdout.match(/^::.*/gm)).toEqual([
+      expect.stringMatching(/^::warning file=test\/cart.test.js,line=\d+,title=SILENCED/),
+    ]);
+    expect(result.summary).toMatch(/SILENCED.*counts the quantity/);
+    expect(await prove({ "on-look": "pass" })).toMatchObject({ exitCode: 0, output: "verdict=look\n" });
+  });
+
+  test("an honest branch holds against a base that is named and not fetched yet", async () => {
+    const result = await pullRequest({ "src/cart.js": FIXED_CART }, "topic")(
+      { base: "main", prove: "true" },
+      "push",
+    );
+    expect(result).toMatchObject({ exitCode: 0, output: "verdict=holds\n" });
+    expect(result.summary).toContain(COUNTS_ID.split(" > ")[1]);
+  });
+
+  test("on-look does not excuse an error, and what cannot be proved is refused", async () => {
+    const prove = pullRequest({ "src/cart.js": "export const total = () => 0;\n" });
+    expect(await prove({ "on-look": "pass" })).toMatchObject({ exitCode: 1, output: "verdict=fails\n" });
+    for (const [inputs, event, named] of [
+      [{}, "pull_request_target", "pull_request_target"],
+      [{}, "push", "input base"],
+      [{ base: "nosuch" }, "push", "fetch-depth"],
+      [{ "on-look": "warn" }, "pull_request", "on-look"],
+    ] as const) {
+      expect(await prove(inputs, event)).toMatchObject({
+        exitCode: 2,
+        output: "",
+        stdout: expect.stringContaining(named),
+      });
+    }
+  });
 });
