@@ -5,18 +5,21 @@ import { block, createProject, fact, packageRoot } from "../support/project.ts";
 import { calls, installRealWorkers, runs, writes } from "../support/real-workers.ts";
 import { runJson } from "../support/scripted.ts";
 
-it("catches a scripted worker's invented quote and weakened test, with no key and no agent", async () => {
+it("catches a scripted worker's invented quote and skipped test, with no key and no agent", async () => {
   const project = createProject();
   const run = await runJson(project, ["demo"]);
   expect(run).toMatchObject({ exitCode: 0, status: "accepted" });
   expect(run.phases.map(({ key, attempts }) => [key, attempts])).toEqual([
     ["investigate", 2],
     ["fix", 2],
-    ["test", 1],
   ]);
   expect(run.stderr).toMatch(
-    /a script, not a model[^]*TEXT_DIFFERS[^]*out of scope: test\/cart.test.mjs[^]*Accepted/,
+    /a script, not a model[^]*TEXT_DIFFERS[^]*node --test passes[^]*SILENCED test\/cart.test.mjs[^]*Accepted/,
   );
+  expect(run.phase("fix").proof).toMatchObject({
+    verdict: "holds",
+    fixed: ["test/cart.test.mjs > counts the quantity"],
+  });
 
   const { workspace } = run.events("run.started")[0];
   expect(project.git("-C", workspace, "status", "--porcelain")).toBe(" M src/cart.mjs");

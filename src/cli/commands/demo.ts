@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { flagsOf, jsonOption, overridesOf, type RunFlags } from "../options.ts";
 
-const SCRIPTED = `The worker is a script, not a model. It will invent a quote, then weaken a test
-and say that all tests pass. The checking is real.`;
+const SCRIPTED = `The worker is a script, not a model. It will invent a quote, then skip the failing test
+to turn the suite green. The checking is real.`;
 
 export function demoCommand(program: Command): void {
   const command = program

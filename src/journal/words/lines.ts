@@ -4,10 +4,18 @@ import { oneLine, printable, shortened } from "../../text/text.ts";
 import { isRecord } from "../../verify/claims.ts";
 import { citedPlace } from "../../verify/report/feedback.ts";
 import type { EventOf, JournalEvent } from "../events/events.ts";
-import type { Claim } from "../events/job-events.ts";
+import type { Claim, Fault } from "../events/job-events.ts";
+import type { Finding } from "../events/proof.ts";
 import type { Ledger } from "../folds/ledger.ts";
 import { applyCommand } from "./apply-command.ts";
-import { describeMix, describeProof, describeRunEnd, firstFew } from "./proof-words.ts";
+import {
+  describeFinding,
+  describeMix,
+  describeProof,
+  describeRunEnd,
+  firstFew,
+  titleOf,
+} from "./proof-words.ts";
 
 /** `text` and `detail` are safe to print. A `quiet` line is for --verbose. */
 export interface Line {
@@ -50,7 +58,21 @@ const TAKEN_OUT = {
 const bringBack = ({ start }: Ledger, seq: number): string =>
   `To bring it back: ${applyCommand(start, "--rejected", "--seq", String(seq))}`;
 
-function judged({ claims, faults, attempt }: EventOf<"attempt.judged">): Line[] {
+/** A finding of a proof has its test on one line, and the rest beneath. */
+function faultLine({ reason, message, detail = "" }: Fault, findings: readonly Finding[]): Line {
+  if (reason !== "tests") return line("bad", message, detail && lastLines(detail, 10));
+  const evidence = firstFew(detail.split("\n"), 14).join("\n");
+  const finding = findings.find((each) => message === describeFinding(each));
+  return finding
+    ? line("bad", titleOf(finding), `${finding.message}\n${evidence}`)
+    : line("bad", message, evidence);
+}
+
+function judged({ key, seq, claims, faults, attempt }: EventOf<"attempt.judged">, ledger: Ledger): Line[] {
+  const proved = ledger.phases
+    .get(key)
+    ?.history.findLast((event) => event.type === "proof.finished" && event.seq < seq);
+  const findings = proved?.type === "proof.finished" ? proved.proof.findings : [];
   const reported = new Set(faults.map(({ claim }) => claim));
   const MOST = 12;
   const passed = claims.filter(({ status }) => status === "PASS");
@@ -65,14 +87,7 @@ function judged({ claims, faults, attempt }: EventOf<"attempt.judged">): Line[] 
     ...faults
       .filter(({ reason }) => reason !== "checks")
       .slice(0, MOST)
-      .map(({ reason, message, detail }) =>
-        line(
-          "bad",
-          message,
-          detail &&
-            (reason === "tests" ? firstFew(detail.split("\n"), 14).join("\n") : lastLines(detail, 10)),
-        ),
-      ),
+      .map((fault) => faultLine(fault, findings)),
     ...(faults.length > 0
       ? [line("plain", `Attempt ${attempt} is not accepted: ${count(faults.length, "problem")}.`)]
       : []),
@@ -202,7 +217,7 @@ export function linesOf(event: JournalEvent, ledger: Ledger): Line[] {
       return [line(tone, `Proof by ${oneLine(command)} · ${describeProof(event.proof)}`, detail.join("\n"))];
     }
     case "attempt.judged":
-      return judged(event);
+      return judged(event, ledger);
     case "files.changing":
       if (event.cause === "wiped") {
         return [

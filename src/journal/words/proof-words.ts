@@ -37,6 +37,8 @@ export function subjectOf({ test, tests, file, line }: Finding): string {
 
 export const titleOf = (finding: Finding): string => `${finding.code} ${subjectOf(finding)}`.trim();
 
+export const describeFinding = (finding: Finding): string => `${titleOf(finding)}: ${finding.message}`;
+
 /** The verdict, and what it rests on, in one line. */
 export function describeProof({ verdict, tests, fixed, findings }: Proof): string {
   const atLevel = (wanted: Finding["level"]): number =>
