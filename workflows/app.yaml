@@ -2,6 +2,7 @@ description: Turn a sentence into a web app, in rounds of building and of judgin
 inputs:
   task: { description: The app }
   start: { type: command, description: Serves the app on $PORT, default: sh start.sh }
+  test: { type: command, description: Runs the tests. Found from the project's files by default, default: null }
   pass: { type: number, description: The score out of 10 that passes, default: 7 }
   rounds: { type: number, description: The most rounds, default: 5 }
   gain: { type: number, description: A round that gains less than this causes a pivot, default: 0.5 }
@@ -9,6 +10,10 @@ inputs:
   skill: { type: boolean, description: Give the builder the front-end design skill, default: true }
   reviewer: { description: The executor that evaluates, default: null }
 phases:
+  - name: project
+    script: shared/project.mjs
+    with: { test: "{{ inputs.test }}" }
+
   - name: guides
     script: app/guides.mjs
 
@@ -92,6 +97,7 @@ phases:
         allow: "*"
         network: true
         checks: [[node, "{{ folders.workflow }}/app/starts.mjs", "{{ setup.data.url }}", "{{ setup.data.command }}"]]
+        tests: { run: ["{{ project.data.test }}"], when: project.data.hasTests, prove: false, onLook: accept }
         evidence: { changes: some }
 
       - name: evaluate

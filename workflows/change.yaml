@@ -70,7 +70,8 @@ phases:
               Test those requirements through the interfaces that the plan names, in the style of the tests nearby. They must fail because the behaviour is missing, and pass for any sound implementation. Change an existing assertion only where the specification overrules it.
             contextFiles: ["{{ record.data.spec }}", "{{ record.data.tasks }}"]
             write: ["{{ project.data.testFiles }}", "!changes/**"]
-            checks: [{ run: ["{{ project.data.test }}"], expect: fail }]
+            checks: [{ run: ["{{ project.data.test }}"], expect: fail, missingCode: true }]
+            tests: { run: ["{{ project.data.test }}"], files: "{{ inputs.testFiles }}", onLook: accept }
             evidence: { changes: some }
 
           - name: green
@@ -85,6 +86,7 @@ phases:
             write: ["{{ project.data.codeFiles }}", "!changes/**"]
             allow: [rm, mv]
             checks: [["{{ project.data.test }}"]]
+            tests: { run: ["{{ project.data.test }}"], files: "{{ inputs.testFiles }}", prove: item.tested }
             evidence: { changes: some }
 
           - name: tick
@@ -103,6 +105,7 @@ phases:
             contextFiles: "{{ record.data.spec }}"
             write: ["{{ project.data.codeFiles }}", "!changes/**"]
             checks: [["{{ project.data.test }}"]]
+            tests: { run: ["{{ project.data.test }}"], files: "{{ inputs.testFiles }}", prove: false }
 
           - name: verify
             executor: "{{ inputs.reviewer }}"

@@ -64,6 +64,12 @@ phases:
             write: ["{{ item.write }}"]
             allow: [rm, mv]
             checks: [{ run: ["{{ project.data.test }}"], when: baseline.ok && size(item.write) > 0 }]
+            tests:
+              run: ["{{ project.data.test }}"]
+              # pytest exits with 5 where there is no test, and a shell with 126 or 127 where there is no runner.
+              when: project.data.hasTests && !(baseline.exitCode in [5, 126, 127]) && size(item.write) > 0
+              prove: false
+              onLook: accept
 
           - name: idle
             when: size(item.write) > 0 && size(part.changed) == 0

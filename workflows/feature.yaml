@@ -58,18 +58,14 @@ phases:
             It is built, and its owner asks for this change: {{ previous.result.output }}
             {% endif %}
           brief: |
-            Write the tests first, in {{ design.data.tests | join: ", " }}, and see them fail. Cover each behaviour and error in the design through the public interface. Keep every existing assertion. Leave no stub or TODO. If the design cannot work, or needs a file outside your scope, answer `blocked` and say what has to change.
+            Write its tests in {{ design.data.tests | join: ", " }}. Cover each behaviour and error in the design through the public interface. Leave no stub or TODO. If the design cannot work, or needs a file outside your scope, answer `blocked` and say what has to change.
           scope: "{{ design.data.files | concat: design.data.tests }}"
           cite: "{{ design.data.tests }}"
           testCommand: "{{ project.data.test }}"
+          prove: "{{ round == 1 }}"
           rounds: "{{ inputs.rounds }}"
           severity: "{{ inputs.severity }}"
           reviewer: "{{ inputs.reviewer }}"
-
-      - name: untested
-        when: "!versions.changed.exists(path, path in design.data.tests)"
-        script: shared/fail.mjs
-        with: { text: "The feature came with no change to the tests that its design names." }
 
       - name: result
         script: shared/say.mjs

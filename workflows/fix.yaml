@@ -1,4 +1,4 @@
-description: Reproduce a bug in a failing test, fix it without touching the tests, and have the fix reviewed.
+description: Reproduce a bug in a failing test, fix it, prove the fix and have it reviewed.
 inputs:
   task: { description: What is broken }
   test: { type: command, description: Runs the tests. Found from the project's files by default, default: null }
@@ -20,14 +20,14 @@ phases:
     phases:
       - name: reproduce
         prompt: |
-          Reproduce this bug in a test. Someone else will fix it, and will not be able to change your test.
+          Reproduce this bug in a test. Someone else will fix it.
 
           {{ inputs.task }}
 
           {% if baseline.ok -%}
-          Trace the bug to its cause, then add the smallest test that fails because of it, in the style and place of the tests around it. Assert the right behaviour through the public interface, so that any sound fix passes and one that only special-cases the report does not. Run it and read the failure: it must be your assertion, not an import or syntax error. Leave the existing tests as they are. If the code already behaves correctly, answer `blocked` and say what you tried.
+          Trace the bug to its cause, then add the smallest test that fails because of it, in the style and place of the tests around it. Assert the right behaviour through the public interface, so that any sound fix passes and one that only special-cases the report does not. Leave the existing tests as they are. If the code already behaves correctly, answer `blocked` and say what you tried.
           {%- else -%}
-          The tests already fail, with the output below. If this bug is why, trace it to its cause and quote the failing test; add a test only for a part of the report that none covers. If they fail for any other reason, no fix could be proved: answer `blocked`, name that failure, and suggest a narrower command for `-i test=`.
+          The tests already fail, with the output below. If this bug is why, trace it to its cause and quote the failing test; add a test only for a part of the report that none covers. If they fail for another reason, leave that failure alone and add the smallest test that fails because of this bug. If that failure keeps your test from being run or reported, answer `blocked` and suggest a narrower command for `-i test=`.
 
           <output>
           {{ baseline.tail }}
@@ -37,7 +37,21 @@ phases:
           `cause` is the mechanism in a sentence or two, `where` quotes the faulty code, and `test` quotes the failing assertion.
         write: ["{{ project.data.testFiles }}"]
         checks: [{ run: ["{{ project.data.test }}"], expect: fail }]
+        tests: { run: ["{{ project.data.test }}"], files: "{{ inputs.testFiles }}", onLook: accept }
         output: { cause: string, where: fact, test: fact }
+
+  # With an unknown runner any edit of a test file is UNCHECKED, and that alone is no reason to wait for a person.
+  - name: lost
+    when: reproduce.proof.findings.exists(finding, has(finding.why))
+    script: shared/say.mjs
+    with:
+      text: |
+        The reproduction takes out or rewrites existing tests.
+        {% for finding in reproduce.proof.findings %}{% if finding.why %}
+        {{ finding.code }} {{ finding.test | default: finding.file }}: {{ finding.message }}
+        The worker says: {{ finding.why }}
+        {% endif %}{% endfor %}
+    humanConfirm: true
 
   - name: patch
     use: shared/patch.yaml
@@ -49,9 +63,13 @@ phases:
       brief: |
         The test's author puts the cause at {{ reproduce.data.where.file }}:{{ reproduce.data.where.startLine }}: {{ reproduce.data.cause }}
 
-        Confirm that, then make the smallest change that removes the cause for every input, not only the tested ones. Look for the same mistake in sibling code. Tidy nothing else. If the test itself is wrong, answer `blocked` and say why.
-      scope: "{{ project.data.codeFiles }}"
+        Confirm that, then make the smallest change that removes the cause for every input, not only the tested ones. Look for the same mistake in sibling code. Tidy nothing else. If an older test asserts the bug, correct it. If the reproduction itself is wrong, or the test to correct is outside your scope, answer `blocked` and say why.
+      scope: "{{ project.data.fixFiles }}"
       testCommand: "{{ project.data.test }}"
+      testFiles: "{{ inputs.testFiles }}"
+      mustPass: "{{ baseline.ok }}"
+      earlier: "{{ red.diff }}"
+      before: "{{ red.before }}"
       rounds: "{{ inputs.rounds }}"
       severity: "{{ inputs.severity }}"
       reviewer: "{{ inputs.reviewer }}"
@@ -61,7 +79,8 @@ phases:
     with:
       text: |
         Cause: {{ reproduce.data.cause }}
-        Test: {{ reproduce.data.test.file }}:{{ reproduce.data.test.startLine }} failed before the fix and passes now.
+        Reproduced at: {{ reproduce.data.test.file }}:{{ reproduce.data.test.startLine }}
+        Failed before the fix, and passed with it: {{ patch.phases.rounds.results[0].author.proof.fixed | join: ", " | default: "no test" }}
         Fixed in: {{ patch.changed | join: ", " }}
 
         {{ patch.output }}

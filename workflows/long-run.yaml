@@ -63,6 +63,7 @@ phases:
         checks:
           - [node, "{{ folders.workflow }}/long-run/check-feature.mjs", "{{ next.data.feature.id }}"]
           - { run: ["{{ project.data.test }}"], when: project.data.hasTests }
+        tests: { run: ["{{ project.data.test }}"], when: project.data.hasTests, prove: false, onLook: accept }
         evidence: { changes: some }
         continueOnFailure: true
 

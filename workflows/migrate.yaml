@@ -61,9 +61,19 @@ phases:
           {{ survey.data.recipe }}
 
           Make the whole work. Add whatever the recipe relies on and nobody wrote, mend places where the files disagree, and look for uses that a text search would miss, such as computed names and re-exports. If nothing needs changing, change nothing, and quote the new form in use.
+          {% if project.data.hasTests %}
+          The whole migration is proved, the other workers' part included. So read what they did to the tests, and give `testChanges` only for those in which nothing but the form changed.
+          {% endif %}
+        base: "{{ each.before }}"
         write: ["{{ project.data.codeFiles }}"]
         allow: [rm, mv]
         checks: [{ run: ["{{ project.data.test }}"], when: project.data.hasTests }]
+        tests:
+          run: ["{{ project.data.test }}"]
+          when: project.data.hasTests
+          files: "{{ inputs.testFiles }}"
+          prove: false
+          onLook: accept
         evidence:
           absent: { text: "{{ survey.data.old }}", in: "{{ find.data.searched }}" }
 

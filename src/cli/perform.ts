@@ -42,7 +42,7 @@ function plainView(flags: RunFlags, runId: () => string): RunView {
     return Promise.resolve(undefined);
   };
   return {
-    onEvent: plainProgress(process.stderr, flags),
+    onEvent: plainProgress(process.stderr, { ...flags, resultFollows: !flags.json && !process.stdout.isTTY }),
     person: process.stdin.isTTY && process.stderr.isTTY ? askingPerson(plainAsk, runId, paint) : unattended,
   };
 }

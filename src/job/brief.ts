@@ -1,5 +1,6 @@
 // What a worker is told. It is kept short, and says all that the gate will hold the worker to.
 import type { JobEvent } from "../journal/events/job-events.ts";
+import { USUAL_TEST_SIDE } from "../proof/sides/test-files.ts";
 import { formatCommand, formatList } from "../text/format.ts";
 import type { Job } from "./job.ts";
 import { describeType } from "./output-type.ts";
@@ -17,12 +18,21 @@ const bullets = (lines: readonly (string | false | undefined)[]): string =>
 
 const section = (title: string, body: string): string => body && `# ${title}\n\n${body}`;
 
+/** The usual test side has globs for a dozen languages, so it is put in words. */
+function globList(globs: readonly string[]): string {
+  if (!USUAL_TEST_SIDE.every((glob) => globs.includes(glob))) return codeList(globs);
+  const others = globs.filter((glob) => !USUAL_TEST_SIDE.includes(glob)).map(code);
+  const usual =
+    "the usual names of tests, fixtures and their runner's settings, such as `test/`, `*.test.*` and `package.json`";
+  return [usual, ...others].join(", or ");
+}
+
 function scope({ scope: { write, bounds }, allow, network, serve, checks, tests }: Job): string {
   const narrowing = bounds.filter((globs) => globs.join() !== "**");
   const limits = [write, ...narrowing].map((globs) => {
     const excluded = globs.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1));
-    const included = codeList(globs.filter((glob) => !glob.startsWith("!")));
-    return excluded.length > 0 ? `${included} (but not ${codeList(excluded)})` : included;
+    const included = globList(globs.filter((glob) => !glob.startsWith("!")));
+    return excluded.length > 0 ? `${included} (but not ${globList(excluded)})` : included;
   });
   return bullets([
     write.length === 0
@@ -57,7 +67,9 @@ function proof(job: Job, baselines: readonly Baseline[]): string {
   const commands = provingCommands({ job }, namesTests).map(({ terms }) => formatCommand(terms.run));
   if (commands.length === 0) return "";
   const rules = bullets([
-    job.tests && "No test may break, and a run with no test does not count.",
+    job.tests &&
+      !job.checks.some(({ expect }) => expect === "fail") &&
+      "No test may break, and a run with no test does not count.",
     job.tests?.prove && "Some test must fail without your change to the code, and pass with it.",
     'Do not skip, delete, weaken or leave out a test to get a pass. If the task needs a test to change, add `"testChanges": [{ "test": "its name or file", "why": "the reason" }]` to your block, for a person to read.',
     ...baselines.map(({ command, ok, failing }) => {

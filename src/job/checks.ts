@@ -40,8 +40,10 @@ interface Checking {
 }
 
 /** A syntax error, a missing test file or an empty run makes a runner exit as a failing test does. */
-const reproduces = (run: TestRun | undefined): boolean =>
-  !run?.perTest || testsThat("failed", run).length > 0;
+const reproduces = (run: TestRun | undefined, { missingCode = false }: JobCheck): boolean =>
+  !run?.perTest ||
+  testsThat("failed", run).length > 0 ||
+  (missingCode && (run.obstacles.size > 0 || run.failsOutside));
 
 /** Runs every check, whatever the others did. If `signal` aborts, the result means nothing. */
 export async function runChecks(
@@ -61,7 +63,7 @@ export async function runChecks(
     if (exit.aborted) break;
     if (run) runs?.set(check, run);
 
-    const ok = expect === "pass" ? exit.code === 0 : ranAndFailed(exit) && reproduces(run);
+    const ok = expect === "pass" ? exit.code === 0 : ranAndFailed(exit) && reproduces(run, check);
     const output = excerpt(maskByLine(exit.output), KEPT_OUTPUT);
     record({ type: "check.finished", command, expect, ok, exitCode: exit.code, output, tree });
     if (ok) continue;

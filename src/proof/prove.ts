@@ -34,6 +34,8 @@ export interface BaselineRequest {
 export interface ProofRequest extends BaselineRequest, Trees {
   /** The change is a reproduction, so a test that fails is no finding. */
   expectsFailure?: boolean | undefined;
+  /** Nor, then, is one that cannot load. */
+  missingCode?: boolean | undefined;
   /** A run on `after` that was made with no ignored files but the packages. It spares one here. */
   ranAlready?: TestRun | undefined;
 }
@@ -90,7 +92,7 @@ export async function prove(bed: TestBed, request: ProofRequest): Promise<Proof>
 
   const comparison = await compare(workspace, name, sides, { before, after, oldTests, newTests });
   const fixed = fixedTests(comparison);
-  const found = findingsOf(comparison, fixed, { ...terms, expectsFailure });
+  const found = findingsOf(comparison, fixed, { ...terms, expectsFailure, missingCode: request.missingCode });
   const withheld = ignored.filter((entry) => !lent.includes(entry));
   const explained = namingIgnored(
     hindrance ? despite(hindrance, comparison, found) : found,

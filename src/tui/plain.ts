@@ -44,12 +44,21 @@ export function labeller(paint: Paint): (line: Line, key: string | undefined) =>
   };
 }
 
+interface ProgressOptions {
+  verbose?: boolean | undefined;
+  fold?: (text: string) => string;
+  /** The output of a script that fails the run is printed afterwards, as the run's result. */
+  resultFollows?: boolean | undefined;
+}
+
 export function plainProgress(
   stream: { isTTY?: boolean; write(text: string): unknown },
-  { verbose = false, fold }: { verbose?: boolean | undefined; fold?: (text: string) => string },
+  { verbose = false, fold, resultFollows = false }: ProgressOptions,
 ): (event: JournalEvent, ledger: Ledger) => void {
   const paint = paintFor(stream);
   let warned = false;
+  /** A failed script's output, which is shown only if the run goes on. */
+  let held: { key: string; text: string } | undefined;
   const labelOf = labeller(paint);
 
   return (event, ledger) => {
@@ -70,6 +79,18 @@ export function plainProgress(
     }
 
     const key = "key" in event ? event.key : undefined;
+    const [first] = lines;
+    const failed = event.type === "phase.settled" && event.status === "failed" ? event : undefined;
+    const isScriptFailure = failed !== undefined && ledger.phases.get(failed.key)?.kind === "script";
+    if (held && (ledger.ending || isScriptFailure || (first && !failed))) {
+      const isResult = ledger.ending?.status === "failed" && ledger.ending.phase === held.key;
+      if (!isResult) stream.write(`${paint("dim", indent(held.text, "      "))}\n`);
+      held = undefined;
+    }
+    if (resultFollows && isScriptFailure && failed.output !== "" && first?.detail) {
+      held = { key: failed.key, text: first.detail };
+      first.detail = undefined;
+    }
     for (const line of lines) {
       stream.write(formatLine(line, paint, line.text === WRITING ? "" : labelOf(line, key), fold));
     }

@@ -71,6 +71,7 @@ export interface JobPhase extends Common {
     run: CommandSource;
     env: Record<string, Template>;
     expect: "pass" | "fail";
+    missingCode?: boolean | undefined;
     when?: Expression | undefined;
     timeoutMs?: number | undefined;
   }[];

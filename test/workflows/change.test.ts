@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { fact } from "../support/project.ts";
+import { GREEN as SHOP, testFile } from "../proof/shop.ts";
 import { also, FIXED, NEW_TEST, OLD_TEST, saying, setUp, writing } from "./cart.ts";
 
 // The record's folder is named by the date, which must not change while these tests run.
@@ -89,3 +90,23 @@ test(
     expect(project.read(SPEC)).toContain("R2");
   },
 );
+
+test("change takes a test that cannot load before its code exists, and proves that code", async () => {
+  const code = "export const empty = () => 0;";
+  const script = {
+    spec: writing({ [SPEC]: "- R1: When the cart is empty, the total is 0." }),
+    plan: writing({ [TASKS]: "- [ ] T1 (R1): Add src/empty.js." }),
+    red: writing({
+      "test/empty.test.js": testFile('import { empty } from "../src/empty.js";', { zero: ["empty()", 0] }),
+    }),
+    green: writing({ "src/empty.js": code }),
+    verify: saying({ requirements: [met("R1", fact("src/empty.js", 1, code))] }),
+  };
+  const result = await setUp(script, SHOP).run("change", TASK, "--yes", "-i", "test=node --test");
+
+  expect(result.status).toBe("accepted");
+  expect(result.phase("work/tasks#1/green").proof).toMatchObject({
+    verdict: "holds",
+    fixed: ["test/empty.test.js > zero"],
+  });
+});

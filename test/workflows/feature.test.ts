@@ -1,22 +1,25 @@
 import { expect, test } from "vitest";
 import { block, fact } from "../support/project.ts";
-import { also, BUGGY, CART, NO_FINDINGS, OLD_TEST, saying, setUp, writing } from "./cart.ts";
+import { GREEN, testFile } from "../proof/shop.ts";
+import { also, CART, NO_FINDINGS, OLD_TEST, saying, setUp, writing } from "./cart.ts";
 
 const COUNT = { "lib/count.js": "exports.count = (prices) => prices.length;" };
 const TEST = { "lib/count.test.js": 'require("assert").equal(require("./count.js").count([5]), 1);' };
-const designing = (tests) =>
-  saying({ design: "A count function.", files: ["lib/count.js"], tests }, [fact("lib/cart.js", 1, BUGGY)]);
+const designing = (tests, quote = fact("Makefile", 1, "test:")) =>
+  saying({ design: "A count function.", files: ["lib/count.js"], tests }, [quote]);
 
-test("feature waits for two approvals, and takes a comment at each", { tags: ["make"] }, async () => {
-  const { project, run, resume, brief } = setUp({
-    design: designing(["lib/count.test.js"]),
-    author: writing({ ...COUNT, ...TEST }),
-    "versions#2/build/rounds#1/author": writing({
-      ...TEST,
-      "lib/count.js": `${COUNT["lib/count.js"]} // items`,
-    }),
+test("feature waits for two approvals, takes a comment at each, and proves tests that could not load before", async () => {
+  const code = "export const count = (prices) => prices.length;";
+  const tests = {
+    "test/count.test.js": testFile('import { count } from "../lib/count.js";', { counts: ["count([5])", 1] }),
+  };
+  const script = {
+    design: designing(["test/count.test.js"], fact("package.json", 1, "{")),
+    author: writing({ ...tests, "lib/count.js": code }),
+    "versions#2/build/rounds#1/author": writing({ ...tests, "lib/count.js": `${code} // items` }),
     review: NO_FINDINGS,
-  });
+  };
+  const { project, run, resume, brief } = setUp(script, GREEN, { config: { tests: "node --test" } });
   const first = await run("feature", "Count the items");
   expect(first).toMatchObject({ exitCode: 3, reason: "approval" });
   expect(first.stderr).toContain("It may change: lib/count.js");
@@ -25,7 +28,12 @@ test("feature waits for two approvals, and takes a comment at each", { tags: ["m
   expect(brief("design")).toContain("Name it count");
   expect(project.git("status", "--short")).toBe("");
 
-  expect((await resume("--approve")).status).toBe("paused");
+  const built = await resume("--approve");
+  expect(built.status).toBe("paused");
+  expect(built.phase("versions#1/build/rounds#1/author").proof).toMatchObject({
+    verdict: "holds",
+    fixed: ["test/count.test.js > counts"],
+  });
   expect((await resume("--reject", "Add a comment")).status).toBe("paused");
   expect(brief("author")).toContain("Add a comment");
   expect((await resume("--approve")).status).toBe("accepted");
@@ -56,6 +64,6 @@ test("feature fails when the builder only quotes an old test and adds none", { t
     review: NO_FINDINGS,
   });
   const result = await run("feature", "Count the items", "--yes");
-  expect(result.exitCode).toBe(1);
-  expect(result.phase("versions#1/untested").output).toMatch(/no change to the tests/);
+  expect(result).toMatchObject({ exitCode: 1, reason: "tests" });
+  expect(result.events("attempt.judged").at(-1).faults).toMatchObject([{ code: "UNPROVED" }]);
 });

@@ -1,7 +1,18 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { block, createProject, fact } from "../support/project.ts";
 import { calls, installRealWorkers, writes } from "../support/real-workers.ts";
 import { runJson } from "../support/scripted.ts";
+import {
+  ADDS,
+  CART as SUM,
+  cartTests,
+  COUNTS,
+  COUNTS_ID,
+  FIXED_CART,
+  GREEN,
+  ROUNDS_ID,
+  TAX,
+} from "../proof/shop.ts";
 import {
   also,
   BUGGY,
@@ -16,6 +27,7 @@ import {
   writing,
 } from "./cart.ts";
 
+const codesOf = (run) => run.events("attempt.judged").map(({ faults }) => faults.map(({ code }) => code));
 const TASK = "An empty cart throws";
 const diagnosis = (test) => saying({ cause: "No first value.", where: fact("lib/cart.js", 1, BUGGY), test });
 const DIAGNOSIS = diagnosis(fact("lib/empty.test.js", 1, NEW_TEST));
@@ -46,29 +58,34 @@ test(
     expect(brief("#2/author")).toContain("The sum is hard-coded");
     expect(brief("#1/council/reviewers#1/review")).not.toContain("Trust me.");
     expect(project.read("lib/cart.js")).toBe(`${FIXED}\n`);
-    expect(result.phase("result").output).toContain("lib/empty.test.js:1 failed before the fix");
+    expect(result.phase("result").output).toContain("lib/empty.test.js:1");
   },
 );
 
-test("fix undoes a patch that weakens the test or the command that runs it", { tags: ["make"] }, async () => {
-  const idle = writing({ "lib/cart.js": `${BUGGY} // fixed` });
-  const { project, run } = setUp({
-    reproduce: REPRODUCE,
-    author: [
-      also(idle, { "lib/empty.test.js": "\n" }),
-      also(idle, { Makefile: "test:\n\ttrue\n" }),
-      also(idle, { "lib/empty.test.js": null }),
-    ],
-  });
-  const result = await run("fix", TASK);
+test(
+  "fix takes no patch that only weakens the test, even with a reason and --yes",
+  { tags: ["make"] },
+  async () => {
+    const idle = writing({ "lib/cart.js": `${BUGGY} // fixed` });
+    const testChanges = [{ test: "lib/empty.test.js", why: "It is wrong." }];
+    const { run, worker } = setUp({
+      reproduce: REPRODUCE,
+      author: [
+        also(idle, { Makefile: "test:\n\ttrue\n" }),
+        also(writing({ "lib/empty.test.js": "// gone" }, { testChanges }), {
+          Makefile: CART.Makefile,
+          "lib/cart.js": CART["lib/cart.js"],
+        }),
+      ],
+    });
+    const result = await run("fix", TASK, "--yes");
 
-  expect(result).toMatchObject({ exitCode: 1, reason: "scope" });
-  expect(result.events("check.finished").filter(({ expect: wanted, ok }) => wanted === "pass" && ok)).toEqual(
-    [],
-  );
-  expect(project.read("lib/empty.test.js")).toBe(`${NEW_TEST}\n`);
-  expect(project.git("status", "--short")).toBe("?? lib/empty.test.js");
-});
+    expect(codesOf(result)[1]).toContain("UNPROVED");
+    expect(result.exitCode).toBe(1);
+    expect(result.phase("patch/rounds#1/unproved").status).toBe("failed");
+    expect(worker.keys().at(-1)).toBe("patch/rounds#1/author");
+  },
+);
 
 test("fix prints the review that it could not satisfy", { tags: ["make"] }, async () => {
   const { project } = setUp({
@@ -145,3 +162,101 @@ test.each([
     expect(models[reviewer].prompts().join()).toContain(`+${FIXED}`);
   },
 );
+
+describe("fix, with a runner that is read test by test", () => {
+  const config = { inputs: { test: "node --test" } };
+  const RED_TESTS = { "test/cart.test.js": cartTests({ ...ADDS, ...COUNTS }) };
+  const data = {
+    cause: "No count.",
+    where: fact("src/cart.js", 1, SUM.trim()),
+    test: fact("package.json", 1, "{"),
+  };
+  const reproducing = (write, rest = {}) => ({ write, answer: block([], { data, ...rest }) });
+  const fixing = (rest = {}) => writing({ "src/cart.js": FIXED_CART.trim() }, rest);
+
+  test("P6, P7: a syntax error and a deleted test file are sent back, and reviewers see the whole change", async () => {
+    const deleting = { ...RED_TESTS, "test/tax.test.js": null };
+    const testChanges = [{ test: "test/tax.test.js", why: "Tax is not in question." }];
+    const script = {
+      reproduce: [
+        reproducing({ "test/cart.test.js": "import (" }),
+        reproducing(deleting),
+        reproducing(deleting, { testChanges }),
+      ],
+      author: fixing(),
+      review: NO_FINDINGS,
+    };
+    const { run, resume, brief, worker } = setUp(script, GREEN, { config });
+    const paused = await run("fix", TASK);
+
+    expect(codesOf(paused)).toEqual([["NO_REPRODUCTION"], ["DROPPED"], []]);
+    expect(paused).toMatchObject({ exitCode: 3, reason: "approval" });
+    expect(paused.stderr).toMatch(/DROPPED test\/tax.test.js[^]*Tax is not in question/);
+    // P11: the globs of other languages stay out of the brief.
+    expect(worker.calls()[0].prompt).not.toMatch(/java|php|\.rb/i);
+
+    const result = await resume("--approve");
+    expect(result.status).toBe("accepted");
+    expect(result.phase("result").output).toContain(COUNTS_ID);
+    expect(brief("review")).toMatch(/^-test\("rounds half up"/m);
+    expect(brief("review")).toMatch(/^\+test\("counts the quantity"/m);
+  });
+
+  test("P8: an old test that asserts the bug is corrected as a look, beside one that fails for another reason", async () => {
+    const doubles = (sum) => ({
+      "test/old.test.js": cartTests({ doubles: ["total([{ price: 1, count: 2 }])", sum] }),
+    });
+    const testChanges = [{ test: "doubles", why: "It asserted the bug." }];
+    const script = {
+      reproduce: reproducing(RED_TESTS),
+      author: [fixing(), also(fixing({ testChanges }), doubles(2))],
+      review: NO_FINDINGS,
+    };
+    const files = { ...GREEN, ...doubles(1), "src/tax.js": TAX.replace("round", "floor") };
+    const { run, resume } = setUp(script, files, { config });
+    const paused = await run("fix", TASK);
+
+    expect(codesOf(paused)).toEqual([[], ["BROKEN"], []]);
+    expect(paused).toMatchObject({ exitCode: 3, reason: "approval" });
+    expect(paused.phase("patch/rounds#1/author").proof.findings).toMatchObject([
+      { code: "STILL_FAILING", test: ROUNDS_ID },
+      { code: "REWRITTEN", level: "look", why: "It asserted the bug." },
+    ]);
+    expect((await resume("--approve")).status).toBe("accepted");
+  });
+
+  test("P10: the author sees a finding that does not block, once, and the named reviewer wins over --executor", async () => {
+    const crash = finding(fact("package.json", 1, "{"), { title: "A null item crashes", severity: "medium" });
+    const script = {
+      reproduce: reproducing(RED_TESTS),
+      author: fixing(),
+      "patch/rounds#2/author": writing({ "src/cart.js": `${FIXED_CART.trim()} // Items are never null.` }),
+      review: saying({ findings: [crash] }),
+    };
+    const { run, brief, worker } = setUp(script, GREEN, { config, names: ["usual", "writer", "critic"] });
+    const result = await run(
+      "fix",
+      TASK,
+      "--executor",
+      "writer",
+      "--model",
+      "large",
+      "-i",
+      "reviewer=critic",
+    );
+
+    expect(result.status).toBe("accepted");
+    expect(brief("#2/author")).toContain("A null item crashes");
+    const [writer, critic] = [
+      ["writer", "large"],
+      ["critic", ""],
+    ];
+    expect(worker.calls().map(({ executor, model = "" }) => [executor, model])).toEqual([
+      writer,
+      writer,
+      critic,
+      writer,
+      critic,
+    ]);
+  });
+});

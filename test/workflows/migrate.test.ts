@@ -1,11 +1,14 @@
 import { expect, test } from "vitest";
 import { block, fact } from "../support/project.ts";
+import { GREEN, skipping } from "../proof/shop.ts";
 import { also, BUGGY, CART, OLD_TEST, saying, setUp, writing } from "./cart.ts";
 
 const PAGE = "lib/[id]/page.js";
 const FILES = { ...CART, [PAGE]: "cart.total([]);\n", "CHANGELOG.md": "Added cart.total.\n" };
 const renamed = (path) => writing({ [path]: FILES[path].trim().replace(".total", ".sum") });
-const FINISHED = block([fact(PAGE, 1, "cart.sum([]);")]);
+const FINISHED = block([fact(PAGE, 1, "cart.sum([]);")], {
+  testChanges: [{ test: "lib/cart.test.js", why: "Renamed." }],
+});
 const SCRIPT = {
   survey: saying({
     old: [".total"],
@@ -57,4 +60,32 @@ test("migrate rejects a finish that brings the old form back", { tags: ["make"] 
   expect((await run("migrate", "Rename total to sum", "-i", "files=lib/**/*.{js,ts}")).message).toMatch(
     /present, at lib\/shim\.js:1/,
   );
+});
+
+test("migrate proves the whole migration, so a test that one file's worker skipped is found", async () => {
+  const path = "test/tax.test.js";
+  const quote = fact("package.json", 1, "{");
+  const converted = skipping(GREEN[path], "rounds half up").replaceAll(
+    "assert.equal(",
+    "assert.strictEqual(",
+  );
+  const script = {
+    survey: saying({ old: ["assert.equal("], recipe: "Write strictEqual.", example: quote }),
+    convert: {
+      write: { [path]: converted },
+      answer: block([fact(path, 6, "  assert.strictEqual(tax(25), 3);")]),
+    },
+    finish: block([quote]),
+  };
+  const result = await setUp(script, GREEN).run(
+    "migrate",
+    "Be strict",
+    "-i",
+    `files=${path}`,
+    "-i",
+    "test=node --test",
+  );
+
+  expect(result).toMatchObject({ exitCode: 1, reason: "tests" });
+  expect(result.phase("together/finish").message).toMatch(/DROPPED .*rounds half up/);
 });

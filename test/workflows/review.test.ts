@@ -84,6 +84,36 @@ test("a council's findings are merged and ranked, and its chair can refute one b
   expect(output).toContain("## Dismissed: Injection");
 });
 
+test("P9: findings that quote different lines for one defect are printed as one, once, with a plain ending", async () => {
+  const at = (line, title) =>
+    reporting(finding(fact("lib/new file.js", line, "// line"), { title, problem: `See ${line}.` }));
+  const titles = ["Throws", "Crashes", "Leaks", "Spills"];
+  const { project } = changed(
+    {
+      ...Object.fromEntries(
+        titles.map((title, index) => [`council/reviewers#${index + 1}/review`, at(index + 1, title)]),
+      ),
+      chair: saying({
+        verdict: "request-changes",
+        summary: "Two.",
+        dismissed: [],
+        same: [
+          [1, 2],
+          [4, 3],
+        ],
+      }),
+    },
+    LARGE,
+  );
+  const { exitCode, stdout, stderr } = await project.agent(["run", "review", "-i", "fail=true"]);
+
+  expect(exitCode).toBe(1);
+  expect(`${stdout}\n${stderr}`.match(/(?<=## )\w+/g)).toEqual(["Throws", "Leaks"]);
+  expect(stdout.match(/(?<=See )\d/g)).toEqual(["1", "2", "3", "4"]);
+  expect(stderr).toMatch(/^Changes requested$/m);
+  expect(stderr.slice(stderr.indexOf("Failed"))).not.toContain("fail.mjs");
+});
+
 test("an invented finding never reaches the report", async () => {
   const invented = finding(fact("lib/cart.js", 1, "eval(prices);"), { title: "Injection" });
   const { run } = changed({ review: [reporting(invented), reporting(finding(AT_BUG))] });

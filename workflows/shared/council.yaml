@@ -44,7 +44,7 @@ phases:
 
           Report only what this change causes and its author would want to fix. Leave out taste, and whatever a formatter or compiler will say. Try to refute each finding before you keep it. An empty list is a good result for good code.
 
-          For each: `problem` is the concrete case that goes wrong, `fix` is the smallest cure, and `evidence` quotes the faulty lines. `severity` is critical for data loss or a breach, high for a wrong result in ordinary use, medium for one in a rare case, and low otherwise. `impact` is how many users meet it.
+          For each: `problem` is the concrete case that goes wrong, `fix` is the smallest cure, and `evidence` quotes the faulty lines. `severity` is critical for data loss or a breach, high for a wrong result in ordinary use or a crash on input that worked before, medium for one in a rare case, and low otherwise. `impact` is how many users meet it.
 
           <diff>
           {{ scale.data.diff }}
@@ -72,6 +72,8 @@ phases:
 
       Dismiss a finding, by its `id`, only when you can quote the lines that refute it and every entry of its `also`: the guard that was missed, or the caller that rules the case out. Doubt is not a refutation. Add no findings of your own.
 
+      Reviewers often quote different lines for one defect. Put the ids of each such set in one list of `same`, and only if one fix cures them all.
+
       Then give the verdict, and a summary of two sentences for the author. A finding of severity {{ inputs.severity }} or above that you leave standing blocks the change whatever you say.
 
       What was asked for:
@@ -87,6 +89,7 @@ phases:
       verdict: approve | request-changes
       summary: string
       dismissed: [{ id: number, reason: string, evidence: fact }]
+      same?: [[number]]
 
   - name: verdict
     script: council/verdict.mjs

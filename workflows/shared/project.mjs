@@ -1,19 +1,8 @@
 // Finds how this project is tested and built, and which of its files judge the rest.
 import { commandOf } from "./commands.mjs";
-import { inRepository, Refusal, script } from "./files.mjs";
+import { inRepository, readJson, Refusal, script } from "./files.mjs";
 
-const TEST_FILES = [
-  "**/{test,tests,Tests,__tests__,spec,e2e,testdata,__snapshots__,__mocks__}/**",
-  "**/*{.test,.spec,_test}.*",
-  "**/*{Test.java,Test.kt,Test.php,Tests.cs,_spec.rb}",
-  "**/{test,tests,test_*,conftest}.*",
-];
-
-/** Whoever can edit these can change what the test command runs. */
-const RUNNER_FILES = [
-  "**/{package.json,deno.json,.npmrc,.mocharc*,jest.config.*,vitest.config.*,playwright.config.*}",
-  "**/{pyproject.toml,pytest.ini,setup.cfg,tox.ini,.rspec,Makefile,Cargo.toml,pom.xml,build.gradle*,mix.exs}",
-];
+const TEST_SIDE = readJson(new URL("test-side.json", import.meta.url));
 
 /** Plain words run with no shell, so a worker is shown, and allowed, the command as a person would type it. */
 function words(command) {
@@ -31,7 +20,8 @@ export default script((given) => {
       'No test command was found. Give one with -i test="COMMAND", or under inputs in .harness-kit/config.yaml.',
     );
   }
-  const testFiles = given.testFiles ?? [...TEST_FILES, ...RUNNER_FILES];
+  const testFiles = given.testFiles ?? [...TEST_SIDE.tests, ...TEST_SIDE.runners];
+  const codeFiles = ["**", ...testFiles.filter((glob) => !glob.startsWith("!")).map((glob) => `!${glob}`)];
   return {
     output: test ? `Tests run with: ${test.join(" ")}` : "No test command was found.",
     data: {
@@ -41,7 +31,9 @@ export default script((given) => {
       hasTests: test !== null,
       inRepository: inRepository(),
       testFiles,
-      codeFiles: ["**", ...testFiles.filter((glob) => !glob.startsWith("!")).map((glob) => `!${glob}`)],
+      codeFiles,
+      // A fix may correct a test that asserts the bug, unless the user has named the tests to keep from it.
+      fixFiles: given.testFiles ? codeFiles : ["**"],
     },
   };
 });

@@ -23,7 +23,13 @@ async function run(
   context: ServerContext,
 ): Promise<CallToolResult> {
   const { model, verify, inPlace, executor = asked.executor } = overrides;
-  const options = { overrides: { executor, model, verify, inPlace }, budget, isolate: asked.isolate };
+  // The inputs come from a model, which must not get round the user's --executor by naming a reviewer.
+  const only = overrides.executor === undefined ? {} : { onlyExecutor: true };
+  const options = {
+    overrides: { executor, model, verify, inPlace, ...only },
+    budget,
+    isolate: asked.isolate,
+  };
   const result = await withProgress(context, (host) => startRun(plan, options, host));
   return document(runDocument(result), result.status === "failed");
 }

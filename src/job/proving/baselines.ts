@@ -7,7 +7,7 @@ import { CopyError } from "../../workspace/copies/setup.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import type { Gate } from "../gate-state.ts";
 import type { Job } from "../job.ts";
-import { namesTests, provingCommands } from "./terms.ts";
+import { namesTests, provingCommands, startOfChange } from "./terms.ts";
 
 /** How a part of a suite is run, for each runner. None lets a worker do more than a test that it writes could. */
 const RUNNER_COMMANDS: [RegExp, string[]][] = [
@@ -34,7 +34,7 @@ export async function recordBaseline(gate: Gate, terms: TestTerms, onDisk: Snaps
   const command = formatCommand(terms.run);
   if (progress.baselines.has(command)) return;
   try {
-    const { run } = await runBaseline(testBed, { before: progress.before, onDisk, terms, signal });
+    const { run } = await runBaseline(testBed, { before: startOfChange(gate), onDisk, terms, signal });
     const failing = [...testsThat("failed", run), ...run.obstacles.values()].flatMap(({ id }) => id || []);
     record({ type: "proof.baseline", command, ok: isClean(run), failing, runners: run.runners });
   } catch (error) {

@@ -1,7 +1,7 @@
 // The proof of a worker's change, as faults for it to repair.
 import type { Fault, JobCheck } from "../../journal/events/job-events.ts";
 import { type Finding, type Proof, type TestTerms, verdictOf } from "../../journal/events/proof.ts";
-import { evidenceOf, titleOf } from "../../journal/words/proof-words.ts";
+import { describeFinding, evidenceOf } from "../../journal/words/proof-words.ts";
 import { changesATest, testsOf } from "../../proof/findings/present.ts";
 import { prove } from "../../proof/prove.ts";
 import { type TestRun, testsThat } from "../../proof/runs/test-run.ts";
@@ -12,7 +12,7 @@ import type { Snapshot } from "../../workspace/workspace.ts";
 import type { FailedCheck } from "../checks.ts";
 import type { Gate } from "../gate-state.ts";
 import { recordBaseline } from "./baselines.ts";
-import { provingCommands } from "./terms.ts";
+import { provingCommands, startOfChange } from "./terms.ts";
 
 export interface Checked {
   tree: Snapshot;
@@ -29,7 +29,8 @@ export async function proveJob(
   checked: Checked,
   reasons: readonly TestChange[],
 ): Promise<Fault[] | string> {
-  const { testBed, progress, record, signal } = gate;
+  const { testBed, record, signal } = gate;
+  const before = startOfChange(gate);
   const { tree, failures, runs, wasPlain } = checked;
   const proofs: Proof[] = [];
   const faults: Fault[] = [];
@@ -37,8 +38,12 @@ export async function proveJob(
     for (const { terms, check } of provingCommands(gate, (each) => runs.get(each)?.perTest === true)) {
       if (failures.some((failure) => failure.check === check)) continue;
       const ranAlready = check && wasPlain && !terms.report ? runs.get(check) : undefined;
-      const request = { before: progress.before, after: tree, onDisk: tree, terms, signal, ranAlready };
-      const found = await prove(testBed, { ...request, expectsFailure: check?.expect === "fail" });
+      const request = { before, after: tree, onDisk: tree, terms, signal, ranAlready };
+      const found = await prove(testBed, {
+        ...request,
+        expectsFailure: check?.expect === "fail",
+        missingCode: check?.missingCode,
+      });
       const proof = { ...found, findings: found.findings.map((finding) => withReason(finding, reasons)) };
       proofs.push(proof);
       faults.push(...proof.findings.filter((finding) => sendsBack(finding, terms)).map(faultOf));
@@ -49,9 +54,7 @@ export async function proveJob(
     throw error;
   }
   const [first, ...others] = proofs;
-  if (first) {
-    record({ type: "proof.finished", proof: others.reduce(joined, first), from: progress.before, to: tree });
-  }
+  if (first) record({ type: "proof.finished", proof: others.reduce(joined, first), from: before, to: tree });
   return faults;
 }
 
@@ -79,7 +82,7 @@ function faultOf(finding: Finding): Fault {
   return {
     reason: "tests",
     code: finding.code,
-    message: `${titleOf(finding)}: ${finding.message}`,
+    message: describeFinding(finding),
     ...(detail && { detail }),
   };
 }

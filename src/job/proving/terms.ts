@@ -2,6 +2,7 @@
 import type { JobCheck } from "../../journal/events/job-events.ts";
 import type { TestTerms } from "../../journal/events/proof.ts";
 import { formatCommand } from "../../text/format.ts";
+import type { Snapshot } from "../../workspace/workspace.ts";
 import type { Gate } from "../gate-state.ts";
 import type { Job } from "../job.ts";
 import { relocateCommands } from "../relocate.ts";
@@ -19,6 +20,10 @@ const NAMES_TESTS =
 /** A server would go on serving the new code to the old tests, so the checks that need one prove nothing. */
 export const mayProveChecks = ({ scope, serve, chat }: Job): boolean =>
   scope.write.length > 0 && !serve && !chat;
+
+/** Where the change that is proved begins. A job with `tests` and a `base` answers for earlier work too. */
+export const startOfChange = ({ job, progress }: Gate): Snapshot =>
+  (job.tests ? job.base : undefined) ?? progress.before;
 
 /** Any other check is known to run tests only once it has. Until then it is not run on the old files. */
 export const namesTests = ({ run }: JobCheck): boolean => NAMES_TESTS.test(formatCommand(run));

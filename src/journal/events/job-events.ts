@@ -42,6 +42,7 @@ const checkSchema = z.object({
   run: z.union([z.string(), z.array(z.string())]).describe("A shell string, or a program and its arguments."),
   env: z.record(z.string(), z.string()),
   expect: z.enum(["pass", "fail"]),
+  missingCode: z.boolean().optional().describe("Tests that cannot load count as failing."),
   timeoutMs: z.number().optional(),
 });
 export type JobCheck = z.infer<typeof checkSchema>;

@@ -5,6 +5,7 @@ import { usageSchema } from "./worker-events.ts";
 /** What flags overrode. A resume may add to them. */
 const overridesSchema = z.object({
   executor: z.string().optional(),
+  onlyExecutor: z.boolean().optional().describe("Not even a named reviewer wins over `executor`."),
   model: z.string().optional(),
   verify: z.enum(["strict", "relocate", "warn", "off"]).optional(),
   yes: z.boolean().optional(),

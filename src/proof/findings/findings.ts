@@ -13,9 +13,17 @@ export interface Demands {
   known?: readonly string[] | undefined;
   /** The change is a reproduction, so a test that fails is no finding. */
   expectsFailure?: boolean | undefined;
+  /** Nor, then, is one that cannot load. */
+  missingCode?: boolean | undefined;
 }
 
 export function findingsOf(comparison: Comparison, fixed: readonly string[], demands: Demands): Finding[] {
+  const { before, after, sides } = comparison;
+  // With an unknown runner, the command that fails is the reproduction. Added files can have silenced nothing.
+  if (demands.expectsFailure && !before.perTest && !after.perTest && !after.unreadable) {
+    const onlyAdds = sides.testSide.every(({ kind }) => kind === "added");
+    return onlyAdds ? [] : uncheckedTests({ ...comparison, after: { ...after, failsOutside: false } });
+  }
   const failures = [...failingTests(comparison), ...otherFailures(comparison)];
   const isBroken = failures.some(({ code }) => code === "BROKEN");
   const empty = isBroken ? [] : nothingRan(comparison);
@@ -27,7 +35,8 @@ export function findingsOf(comparison: Comparison, fixed: readonly string[], dem
     ...uncheckedTests(comparison),
   ];
   if (demands.expectsFailure) {
-    return [...otherFailures(comparison).filter(({ code }) => code === "BROKEN"), ...empty, ...ofOldTests];
+    const unloadable = demands.missingCode ? [] : otherFailures(comparison);
+    return [...unloadable.filter(({ code }) => code === "BROKEN"), ...empty, ...ofOldTests];
   }
   const unproved =
     fixed.length === 0 && !isBroken && empty.length === 0 ? unprovedCode(comparison, demands) : [];

@@ -21,9 +21,11 @@ export const needsNoTest: Matcher = (path) => isAboutTheProject(path) || isProse
 
 export const configuresRunner: Matcher = globMatcher(globs.runners);
 
+export const USUAL_TEST_SIDE: readonly string[] = [...globs.tests, ...globs.runners];
+
 /** `files` replaces the usual globs. */
 export function testSideMatcher(files: readonly string[] | undefined): Matcher {
   if (files) return globMatcher(files);
-  const isUsual = globMatcher([...globs.tests, ...globs.runners]);
+  const isUsual = globMatcher(USUAL_TEST_SIDE);
   return (path) => isUsual(path) && !isAboutTheProject(path);
 }

@@ -81,8 +81,8 @@ export async function runScript(
     }
     const { success, output, data = null } = result.data;
     if (success) return outcome("accepted", { output, data, exitCode: 0, attempts: 1 });
-    const [why] = output.trim().split("\n", 1);
-    return failed("command", `${name} reported a failure${why ? `: ${shortened(why, 200)}` : "."}`, {
+    const [why = ""] = output.trim().replace(/^#+ /, "").split("\n", 1);
+    return failed("command", shortened(why, 200) || `${name} reported a failure.`, {
       output,
       exitCode: 1,
       attempts: 1,

@@ -39,6 +39,12 @@ const check = z.strictObject({
     .enum(["pass", "fail"])
     .optional()
     .describe("Whether the command must pass (the default) or fail."),
+  missingCode: z
+    .boolean()
+    .optional()
+    .describe(
+      "With expect: fail, tests that cannot load count as failing, as their code is not written yet.",
+    ),
   timeout: duration.optional(),
   when: condition.optional().describe("A CEL condition. The check is left out unless it holds."),
 });

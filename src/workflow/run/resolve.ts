@@ -3,7 +3,7 @@ import { type Job, JOB_DEFAULTS } from "../../job/job.ts";
 import { createTextMask } from "../../verify/secrets/mask.ts";
 import { parseDuration } from "../load/duration.ts";
 import type { JobPhase } from "../model.ts";
-import { renderText, renderValue } from "../values/template.ts";
+import { isComputed, renderText, renderValue } from "../values/template.ts";
 import { type Names, Unknown, ValueError } from "../values/value.ts";
 import { holdsTrue } from "./conditions.ts";
 import type { Frame } from "./frame.ts";
@@ -23,6 +23,14 @@ async function defaultExecutors(phase: JobPhase, { names, settings }: Frame): Pr
   }
   return [...new Set([other, settings.executor])];
 }
+
+/** A reviewer that the user named wins over --executor, which would have the author review its own work. */
+const choosesReviewer = ({ unlike, executor }: JobPhase, named: string[], { settings }: Frame): boolean =>
+  unlike !== undefined &&
+  named.length > 0 &&
+  executor.every(isComputed) &&
+  !settings.confine &&
+  !settings.overrides.onlyExecutor;
 
 async function renderTimeout({ timeout, timeoutMs }: JobPhase, names: Names): Promise<number> {
   const text = await renderOptional(timeout, names);
@@ -49,7 +57,8 @@ async function renderTests({ tests }: JobPhase, { names, settings }: Frame): Pro
   if (!tests || (tests.when !== undefined && (await holdsTrue(tests.when, names)) === false)) {
     return undefined;
   }
-  const { run: source, prove, when: _when, ...own } = tests;
+  const { run: source, prove, when: _when, files: globs = [], ...own } = tests;
+  const files = await renderWords(globs, names);
   const { defaults, findCommand } = settings.tests;
   const run = source ? await renderCommand(source, names) : (defaults.run ?? (await findCommand()));
   if (run === undefined) {
@@ -61,6 +70,7 @@ async function renderTests({ tests }: JobPhase, { names, settings }: Frame): Pro
     ...defaults,
     ...own,
     run,
+    ...(files.length > 0 && { files }),
     ...(prove !== undefined && { prove: (await holdsTrue(prove, names)) !== false }),
   };
 }
@@ -70,11 +80,10 @@ async function resolveJob(key: string, phase: JobPhase, frame: Frame, site: Site
   const { overrides } = settings;
   const mask = createTextMask(process.env);
   const named = await renderWords(phase.executor, names);
-  const executors = overrides.executor
-    ? [overrides.executor]
-    : named.length > 0
-      ? named
-      : await defaultExecutors(phase, frame);
+  const forced = choosesReviewer(phase, named, frame) ? undefined : overrides.executor;
+  const executors = forced ? [forced] : named.length > 0 ? named : await defaultExecutors(phase, frame);
+  // --model is meant for the executor that --executor names.
+  const forcedModel = (overrides.executor ?? executors[0]) === executors[0] ? overrides.model : undefined;
   const modelApplies = named.length === 0 || named[0] === executors[0];
 
   const checks: Job["checks"] = [];
@@ -90,7 +99,7 @@ async function resolveJob(key: string, phase: JobPhase, frame: Frame, site: Site
     key,
     prompt: await renderText(phase.prompt, names, mask),
     executors,
-    model: overrides.model ?? (modelApplies ? await renderOptional(phase.model, names) : undefined),
+    model: forcedModel ?? (modelApplies ? await renderOptional(phase.model, names) : undefined),
     system: (await renderText(phase.system ?? "", names, mask)) || undefined,
     maxTurns: phase.maxTurns,
     contextFiles: await renderWords(phase.contextFiles, names),

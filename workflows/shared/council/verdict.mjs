@@ -8,9 +8,26 @@ const describe = ({ title, severity, confidence, problem, also, evidence, fix })
     "\n\n",
   );
 
+/** Each set of ids in `same` becomes one finding. They are ranked, so it is the most severe of its set. */
+function merged(ranked, same) {
+  const findings = [];
+  for (const finding of ranked) {
+    const twin = findings.find(({ id }) => same.some((ids) => ids.includes(id) && ids.includes(finding.id)));
+    if (twin) {
+      twin.by = [...new Set([...twin.by, ...finding.by])];
+      const problems = new Set([...twin.also, finding.problem, ...finding.also]);
+      twin.also = [...problems].filter((problem) => problem !== twin.problem);
+    } else findings.push({ ...finding });
+  }
+  return findings;
+}
+
 export default script(({ findings: all, chair, severity }) => {
   const refutation = (finding) => chair?.dismissed.find(({ id }) => id === finding.id);
-  const findings = all.filter((finding) => !refutation(finding));
+  const findings = merged(
+    all.filter((finding) => !refutation(finding)),
+    chair?.same ?? [],
+  );
   const blocking = findings.filter(
     (finding) => SEVERITIES.indexOf(finding.severity) >= SEVERITIES.indexOf(severity),
   );

@@ -41,6 +41,7 @@ export function checkJob(job: JobPhase, origin: Origin, around: Surroundings): v
   if (job.tests) {
     const place = origin.at("tests");
     if (job.tests.run) command(job.tests.run, place.at("run"), []);
+    checkValue(job.tests.files, place.at("files"), reach);
     for (const key of ["prove", "when"] as const) {
       const condition = job.tests[key];
       if (condition !== undefined) checkExpression(condition, "boolean", place.at(key), reach);

@@ -119,6 +119,7 @@ function readChecks(checks: JobKeys["valid"]["checks"], list: YamlPosition): Job
       run: readCommand(check.run, place.at("run")),
       env: readEnv(check.env, place.at("env")),
       expect: check.expect ?? "pass",
+      ...(check.missingCode && { missingCode: true }),
       timeoutMs: check.timeout,
       when: check.when?.toString(),
     };
