@@ -48,3 +48,7 @@ function short(value: unknown): string {
   const text = inspect(value, { breakLength: Infinity, compact: true }).replace(/\s*\n\s*/g, " ");
   return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
 }
+
+const COLOR = new RegExp(`${String.fromCodePoint(27)}\\[[\\d;]*m`, "g");
+
+export const withoutColors = (text: string): string => text.replace(COLOR, "");

@@ -39,10 +39,14 @@ export function hideHooks(): void {
   delete env.HK_PROOF;
 }
 
-/** Tells by its absolute path whether this run needs a test file. */
-export function fileFilter(folder: string): (file: string) => boolean {
+/** The absolute paths of the test files that this run needs. Nothing if it needs all. */
+export function neededFiles(folder: string): string[] | undefined {
   const list = join(folder, "only.json");
-  if (!existsSync(list)) return () => true;
-  const files = new Set(JSON.parse(readFileSync(list, "utf8")) as string[]);
-  return (file) => files.has(file);
+  return existsSync(list) ? (JSON.parse(readFileSync(list, "utf8")) as string[]) : undefined;
+}
+
+export function fileFilter(folder: string): (file: string) => boolean {
+  const needed = neededFiles(folder);
+  const files = new Set(needed);
+  return (file) => !needed || files.has(file);
 }
