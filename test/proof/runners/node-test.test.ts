@@ -46,7 +46,7 @@ test.todo("later", () => assert.fail());
       "test/empty.js": HEAD,
       "test/helper.js": "exports.one = 1;\n",
       "test/passing-script.js": 'require("node:assert").equal(1, 1);\n',
-      "test/failing-script.js": 'require("node:assert").equal(1, 2);\n',
+      "test/failing-script.js": 'require("node:assert").deepEqual({ a: 0, b: [1] }, { a: 0, b: [2] });\n',
     },
     ["--test", "node --test"],
   );
@@ -58,6 +58,7 @@ test.todo("later", () => assert.fail());
     "BROKEN test/failing-script.js > the whole file",
     "BROKEN test/hook.js > db",
   ]);
+  expect(JSON.stringify(proof.findings)).toContain("expected 2, got 1 at b.0");
 });
 
 test("a file that is run directly is read, and so is a second runner, but not one that a test starts", async () => {

@@ -15,6 +15,7 @@ test("vitest's projects and in-source tests are read, and its configured reporte
   const project = changedProject({
     ".gitignore": "node_modules\n",
     "src/add.js": source("-"),
+    "src/__snapshots__/add.js.snap": "// Vitest Snapshot v1\n\nexports[`obsolete 1`] = `1`;\n",
     "reporter.mjs": `export default class {
   onInit(vitest) { this.vitest = vitest; }
   onTestRunEnd() { console.log("own reporter saw", this.vitest.state.getFiles().length); }

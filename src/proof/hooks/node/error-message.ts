@@ -1,5 +1,5 @@
 // What was thrown, as a message whose first line says the most.
-import { inspect } from "node:util";
+import { inspect, isDeepStrictEqual } from "node:util";
 
 interface Thrown {
   name?: unknown;
@@ -12,6 +12,7 @@ interface Thrown {
 }
 
 const LONGEST_VALUE = 80;
+const DEEPEST_PLACE = 8;
 const MOST_FRAMES = 4;
 const FOREIGN_FRAME = /node_modules|node:|<anonymous>\)$|node-preload\.cjs/;
 
@@ -41,8 +42,18 @@ function comparison({ operator, generatedMessage, actual, expected }: Thrown): s
   return [expectedAndGot(expected, actual)];
 }
 
-export const expectedAndGot = (expected: unknown, actual: unknown): string =>
-  `expected ${short(expected)}, got ${short(actual)}`;
+/** Of two objects, only the first place at which they differ is shown. */
+export function expectedAndGot(expected: unknown, actual: unknown, place: string[] = []): string {
+  if (isObject(expected) && isObject(actual) && place.length < DEEPEST_PLACE) {
+    const keys = [...Object.keys(expected), ...Object.keys(actual)];
+    const key = keys.find((name) => !isDeepStrictEqual(expected[name], actual[name]));
+    if (key !== undefined) return expectedAndGot(expected[key], actual[key], [...place, key]);
+  }
+  return `expected ${short(expected)}, got ${short(actual)}${place.length > 0 ? ` at ${place.join(".")}` : ""}`;
+}
+
+const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null;
 
 function short(value: unknown): string {
   const text = inspect(value, { breakLength: Infinity, compact: true }).replace(/\s*\n\s*/g, " ");

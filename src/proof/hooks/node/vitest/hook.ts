@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { offerReporter, type PackagedRunner } from "../packaged-runner.ts";
 import { fileFilter, hideHooks, type Results, startResults } from "../results.ts";
 import { configuredReporters, type ReporterHost } from "./reporters.ts";
-import { type FileTask, reportFiles } from "./tasks.ts";
+import { type FileTask, forgiveObsoleteSnapshots, reportFiles } from "./tasks.ts";
 
 interface Config {
   bail?: number;
@@ -34,6 +34,7 @@ export const vitest: PackagedRunner = {
     argv.splice(end, 0, `--reporter=${join(__dirname, "node/reporter.mjs")}`);
 
     let run: { context: Vitest; results: Results } | undefined;
+    let allowsObsolete = false;
     function finish(errors: unknown[] = []): void {
       if (!run) return;
       reportFiles(run.results, run.context.state.getFiles(), errors);
@@ -47,12 +48,16 @@ export const vitest: PackagedRunner = {
           run = { context, results: startResults(folder, "vitest") };
           // Older versions exit at once when they find no file.
           process.on("exit", () => context.state.getFiles().length === 0 && finish());
+          allowsObsolete = context.config.snapshotOptions.updateSnapshot !== "none";
           prepare(context, fileFilter(folder));
           if (namesReporter) return;
           for (const reporter of await configuredReporters(context, packageFolder)) {
             context.reporters.push(reporter);
             await reporter.onInit?.(context);
           }
+        }
+        onTestModuleEnd({ task }: { task: FileTask }): void {
+          if (allowsObsolete) forgiveObsoleteSnapshots(task);
         }
         onTestRunEnd = (_modules: unknown, errors?: unknown[]): void => finish(errors);
         /** Its name before vitest 3. */

@@ -66,3 +66,12 @@ const hasTestsInSource = (file: string): boolean =>
   !/\.(test|spec)\.\w+$/.test(file) &&
   existsSync(file) &&
   readFileSync(file, "utf8").includes(["import", "meta", "vitest"].join("."));
+
+/** When it may write no snapshots, vitest also fails a file for one that no test uses. The command would not have. */
+export function forgiveObsoleteSnapshots({ result, tasks = [] }: FileTask): void {
+  if (!result?.errors) return;
+  const others = result.errors.filter((error) => !errorMessage(error).startsWith("Obsolete snapshots found"));
+  if (others.length === result.errors.length) return;
+  result.errors = others;
+  if (others.length === 0 && tasks.every((task) => task.result?.state !== "fail")) result.state = "pass";
+}
