@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { UsageError } from "../text/usage-error.ts";
+import { backlogCommand } from "./commands/backlog.ts";
 import { chatCommand } from "./commands/chat.ts";
 import { copyCommand } from "./commands/copy.ts";
 import { demoCommand } from "./commands/demo.ts";
@@ -32,6 +33,7 @@ const program = new Command("harness-agent")
 demoCommand(program);
 runCommand(program);
 dispatchCommand(program);
+backlogCommand(program);
 resumeCommand(program);
 validateCommand(program);
 listCommand(program);

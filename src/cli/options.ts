@@ -11,6 +11,7 @@ export interface PlaceFlags {
 
 export interface RunFlags extends PlaceFlags, Overrides {
   budget?: Budget;
+  taskBudget?: Budget["share"];
   verbose?: boolean;
 }
 
@@ -32,6 +33,20 @@ function addBudget(text: string, earlier: Budget = {}): Budget {
   return { ...earlier, [unit === "time" ? "timeMs" : unit]: limit };
 }
 
+function addShare(text: string, earlier: Budget = {}): Budget {
+  if (text.startsWith("time="))
+    throw new InvalidArgumentError("Expected dollars such as 2.50, or tokens=500000.");
+  return addBudget(text, earlier);
+}
+
+export const taskBudgetOption = (): Option =>
+  new Option("--task-budget <usd>", "the most that one task may spend; also tokens=N").argParser(addShare);
+
+export const budgetOf = ({ budget, taskBudget: share }: RunFlags): Budget => ({
+  ...budget,
+  ...(share && { share }),
+});
+
 export const workspaceOption = (): Option =>
   new Option("--workspace <dir>", "the folder to work in (default: the current one)");
 export const jsonOption = (): Option => new Option("--json", "print one JSON document");
@@ -39,20 +54,23 @@ export const dryRunOption = (): Option =>
   new Option("--dry-run", "show what would happen, and start nothing");
 
 /** Where the work is done, by whom, and within what. */
-export function withWorkOptions(command: Command): Command {
-  return command
+export function withWorkOptions(command: Command, { inPlace = true } = {}): Command {
+  command
     .addOption(workspaceOption())
     .option("--executor <name>", "who does every job: claude, codex, agent or a configured name")
-    .option("--model <id>", "the model for every job")
-    .option("--in-place", "work in your own files, and not in a copy")
+    .option("--model <id>", "the model for every job");
+  if (inPlace) command.option("--in-place", "work in your own files, and not in a copy");
+  return command
     .addOption(
       new Option("--verify <mode>", "how facts are checked").choices(["strict", "relocate", "warn", "off"]),
     )
     .option("--budget <usd>", "pause at this spend; also tokens=N and time=45m", addBudget);
 }
 
-export const withRunOptions = (command: Command): Command =>
-  withWorkOptions(command).addOption(jsonOption()).option("--verbose", "also show prompts and answers");
+export const withRunOptions = (command: Command, which?: { inPlace: boolean }): Command =>
+  withWorkOptions(command, which)
+    .addOption(jsonOption())
+    .option("--verbose", "also show prompts and answers");
 
 export function withRemoteOptions(command: Command): Command {
   return command

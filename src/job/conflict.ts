@@ -1,4 +1,4 @@
-// The worker and the user have changed the same lines. The user's stay, and the worker repairs its change.
+// The worker and someone else have changed the same lines. The other's stay, and the worker repairs its change.
 import type { JournalEvent } from "../journal/events/events.ts";
 import type { Fault, JobEvent } from "../journal/events/job-events.ts";
 import { excerpt, formatList } from "../text/format.ts";
@@ -7,6 +7,9 @@ import type { Work } from "./land.ts";
 import type { Progress } from "./progress.ts";
 
 const LONGEST_PATCH = 20_000;
+
+export const conflictMessage = (paths: readonly string[]): string =>
+  `Its changes conflict with edits made meanwhile in ${formatList(paths)}.`;
 
 export async function conflictFault(
   workspace: Workspace,
@@ -19,8 +22,8 @@ export async function conflictFault(
     code: "CONFLICT",
     paths,
     work: to,
-    message: `Its changes conflict with edits made meanwhile in ${formatList(paths)}.`,
-    detail: `Those files now hold the user's version, without your changes. Keep their edits, and make your change again on top. It was:\n${patch}`,
+    message: conflictMessage(paths),
+    detail: `Those files now hold those edits, without your changes. Keep the edits, and make your change again on top. It was:\n${patch}`,
   };
 }
 
@@ -42,13 +45,13 @@ export async function conflictVerdict(
   };
 }
 
-/** The files that conflicted, and that the worker has only written again as it had them, over the user's edits. */
+/** The files that conflicted, and that the worker has only written again as it had them, over the other's edits. */
 export function unrepaired(
   workspace: Workspace,
   history: readonly JournalEvent[],
   { from, to }: Work,
 ): string[] {
-  const faults = history.flatMap((event) => (event.type === "attempt.judged" ? event.faults : []));
+  const faults = history.flatMap((event) => ("faults" in event ? event.faults : []));
   const repeated = faults.flatMap(({ paths = [], work = from }) =>
     paths.filter((path) => !workspace.differs(work, to, path)),
   );

@@ -36,6 +36,8 @@ export interface Progress {
   reply?: string | undefined;
   /** The paths that others have changed since the worker said that it was blocked. */
   edited: string[];
+  /** The work of others that has landed since the worker's last answer, a line each. */
+  meanwhile: string[];
   /** Attempts that no longer count against `retries`. */
   forgiven: number;
   /** What the harness did to the files since the last turn began, for the worker to be told. */
@@ -60,6 +62,7 @@ function startProgress(tree: Snapshot): Progress {
     forgiven: 0,
     notices: [],
     edited: [],
+    meanwhile: [],
     wiped: new Map(),
     compared: new Set(),
     baselines: new Map(),
@@ -98,6 +101,13 @@ export function advance(progress: Progress, event: PastEvent): void {
       progress.found = progress.before = progress.baseline = event.before;
       progress.tree = event.to;
       break;
+    case "item.returned":
+      progress.found = progress.before = progress.baseline = event.before;
+      progress.tree = event.tree;
+      progress.verdict &&= { ...progress.verdict, faults: event.faults };
+      progress.meanwhile = event.meanwhile;
+      progress.baselines.clear();
+      break;
     case "attempt.started":
       progress.turn = event;
       progress.cutShort = true;
@@ -125,6 +135,7 @@ export function advance(progress: Progress, event: PastEvent): void {
           comment: undefined,
           reply: undefined,
           edited: [],
+          meanwhile: [],
           cutShort: false,
         });
       }

@@ -32,7 +32,7 @@ function feedback(faults: readonly Fault[], denied: readonly string[]): string {
     .join("\n\n");
 }
 
-function news({ comment, reply, edited, verdict, answer, cutShort, notices }: Progress): string {
+function news({ comment, reply, edited, meanwhile, verdict, answer, cutShort, notices }: Progress): string {
   const interruption = cutShort
     ? "An earlier turn at this job was cut short. Look at the files as they are now, and finish the job."
     : "";
@@ -45,7 +45,10 @@ function news({ comment, reply, edited, verdict, answer, cutShort, notices }: Pr
   const changes =
     edited.length > 0 &&
     `These files have changed since your last turn, so read them again: ${formatList(edited, MOST_PATHS)}.`;
-  return [interruption, changes, ...notices.map((text) => `The user was told: ${text}`), review]
+  const landed =
+    meanwhile.length > 0 &&
+    `This work of others has landed since you began, and is in your files now. Keep it, and keep its tests passing:\n${meanwhile.map((line) => `- ${line}`).join("\n")}`;
+  return [interruption, changes, landed, ...notices.map((text) => `The user was told: ${text}`), review]
     .filter(Boolean)
     .join("\n\n");
 }

@@ -50,11 +50,13 @@ export async function getAnswer(
   const { job, executors, workspace } = gate;
   const signal = AbortSignal.any([gate.signal, gate.allowance.signal]);
 
-  for (const [index, wanted] of job.executors.entries()) {
+  const order = inOrder(gate);
+
+  for (const [index, wanted] of order.entries()) {
     if (signal.aborted) return stopOf(signal);
     if (out.has(wanted)) continue;
 
-    const model = index === 0 ? job.model : undefined;
+    const model = wanted === job.executors[0] ? job.model : undefined;
     const found = await executors.find(wanted, { cwd: workspace.root, model, settings: job.settings });
     const setback =
       "executor" in found ? await takeTurn({ ...gate, signal }, { ...found, model }, brief) : found;
@@ -69,7 +71,7 @@ export async function getAnswer(
     // The next worker may have no means to write, and then whatever it finds would count as the user's.
     await undoStrays(gate, "scope", job.scope, gate.progress);
     out.set(wanted, setback);
-    const next = job.executors[index + 1];
+    const next = order[index + 1];
     if (next !== undefined) {
       gate.record({
         type: "notice",
@@ -88,6 +90,12 @@ export async function getAnswer(
   }
   const [resetsAt] = limits.flatMap((limit) => limit.resetsAt ?? []).toSorted();
   return { status: "paused", reason: "limit", message, resetsAt };
+}
+
+/** The worker that has answered is asked first, since it has the conversation. */
+function inOrder({ job: { executors }, progress: { answer, conversation } }: Gate): string[] {
+  const first = executors.filter((name) => answer && name === conversation?.executor);
+  return [...first, ...executors.filter((name) => !first.includes(name))];
 }
 
 /** Whether what changes from now on can be put down to the worker. */

@@ -40,6 +40,18 @@ export interface ProofRequest extends BaselineRequest, Trees {
   ranAlready?: TestRun | undefined;
 }
 
+const couldNotStart = ({ exitCode, perTest }: TestRun): boolean =>
+  !perTest && (exitCode === 126 || exitCode === 127);
+
+/** Throws a `CopyError` if this run's command could not be started. */
+export function checkRunnable(terms: TestTerms, run: TestRun): void {
+  if (!couldNotStart(run)) return;
+  const said = oneLine(run.output.split("\n").at(-1) ?? "", 200);
+  throw new CopyError(
+    `The test command \`${formatCommand(terms.run)}\` ${run.ending}: ${said}. Install the project's packages, or name another command.`,
+  );
+}
+
 /** The run on the old files. It is remembered, so the proof does not make it again. */
 export async function runBaseline(
   bed: TestBed,
@@ -73,12 +85,7 @@ export async function prove(bed: TestBed, request: ProofRequest): Promise<Proof>
 
   const spared = provisions.build || provisions.surroundings ? undefined : request.ranAlready;
   const first = spared ?? (await run({ run: "after" }, request.after));
-  if ([before, first].every(({ exitCode, perTest }) => !perTest && (exitCode === 126 || exitCode === 127))) {
-    const said = oneLine(first.output.split("\n").at(-1) ?? "", 200);
-    throw new CopyError(
-      `The test command \`${name}\` ${first.ending}: ${said}. Install the project's packages, or name another command.`,
-    );
-  }
+  if (couldNotStart(before)) checkRunnable(terms, first);
   const after = expectsFailure ? { ...first, flaky: [] } : await confirmAfter(run, request, first, before);
 
   const testFiles = testFilesOf(before, after);

@@ -24,6 +24,8 @@ export interface Budget {
   usd?: number | undefined;
   tokens?: number | undefined;
   timeMs?: number | undefined;
+  /** The most that one item of a group with `land` may spend. */
+  share?: Pick<Budget, "usd" | "tokens"> | undefined;
 }
 
 export interface Workflow {
@@ -142,6 +144,18 @@ export interface GroupPhase extends Common {
   forEach?: Expression | undefined;
   /** How many at once; `true` is all. */
   parallel?: number | true | Template | undefined;
+  /** The items land one by one, as each is ready. The templates are filled in for each item. */
+  land?:
+    | {
+        id?: Template | undefined;
+        title?: Template | undefined;
+        after: Template[];
+        /** They prove every landing. */
+        tests?: JobPhase["tests"];
+        /** Only a backlog has it: the commit of an item that an earlier run has landed. */
+        commit?: Template | undefined;
+      }
+    | undefined;
 }
 
 export interface UsePhase extends Common {

@@ -1,13 +1,22 @@
 import { type Command, Option } from "commander";
 import type { Decision } from "../../workflow/live/person.ts";
 import { withFleet } from "../fleet.ts";
-import { flagsOf, overridesOf, type RunFlags, withFleetOptions, withRunOptions } from "../options.ts";
+import {
+  budgetOf,
+  flagsOf,
+  overridesOf,
+  type RunFlags,
+  taskBudgetOption,
+  withFleetOptions,
+  withRunOptions,
+} from "../options.ts";
 
 interface Flags extends RunFlags {
   approve?: boolean;
   reject?: string;
   answer?: string;
   from?: string;
+  task?: string;
 }
 
 function decisionOf({ approve, reject, answer }: Flags): Decision | undefined {
@@ -26,6 +35,8 @@ export function resumeCommand(program: Command): void {
     )
     .addOption(new Option("--reject <text>", "send it back with this comment").conflicts(["answer", "from"]))
     .addOption(new Option("--answer <text>", "answer its question").conflicts("from"))
+    .addOption(new Option("--task <id>", "the task that this is for; alone, try it again").conflicts("from"))
+    .addOption(taskBudgetOption())
     .option("--from <phase>", "run this phase and all later ones again")
     .option("--yes", "approve every humanConfirm pause, and every proof that needs a look");
 
@@ -37,7 +48,8 @@ export function resumeCommand(program: Command): void {
     const entry = findRun(run, flags.workspace, NO_CONVERSATION);
     const options = {
       overrides: overridesOf(flags),
-      budget: flags.budget,
+      budget: budgetOf(flags),
+      task: flags.task,
       from: flags.from,
       decision: decisionOf(flags),
     };

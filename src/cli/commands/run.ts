@@ -3,11 +3,13 @@ import { inputsOf } from "../../runtime/plan/assignments.ts";
 import { UsageError } from "../../text/usage-error.ts";
 import { withFleet } from "../fleet.ts";
 import {
+  budgetOf,
   collect,
   dryRunOption,
   flagsOf,
   overridesOf,
   type RunFlags,
+  taskBudgetOption,
   withFleetOptions,
   withRunOptions,
 } from "../options.ts";
@@ -29,6 +31,7 @@ export function runCommand(program: Command): void {
     .addOption(dryRunOption())
     .option("--stubs <file>", "results for the dry run to assume, by phase")
     .option("--isolate", "work in a copy, and leave the result on a new branch")
+    .addOption(taskBudgetOption())
     .option("--yes", "approve every humanConfirm pause, and every proof that needs a look");
 
   withFleetOptions(withRunOptions(command)).action(async (workflow: string, task: string | undefined) => {
@@ -49,7 +52,7 @@ export function runCommand(program: Command): void {
     const { startRun } = await import("../../runtime/run/run.ts");
     const { resumeRun } = await import("../../runtime/run/resume.ts");
     const { unfinishedRun } = await import("../../runtime/run/unfinished.ts");
-    const options = { ...flags, overrides: overridesOf(flags) };
+    const options = { ...flags, overrides: overridesOf(flags), budget: budgetOf(flags) };
     const earlier = await unfinishedRun(plan, flags.isolate ?? false);
     await perform(flags, (host) =>
       earlier ? resumeRun(earlier, options, withFleet(host)) : startRun(plan, options, withFleet(host)),

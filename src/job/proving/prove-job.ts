@@ -76,7 +76,7 @@ function sendsBack(finding: Finding, { onLook }: TestTerms): boolean {
   return onLook === "reject" || (changesATest(finding) && finding.why === undefined);
 }
 
-function faultOf(finding: Finding): Fault {
+export function faultOf(finding: Finding): Fault {
   const { tests, failure, diff } = evidenceOf(finding);
   const detail = [...tests, ...failure, ...diff].join("\n");
   return {

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { agentEvents, memoryEvents } from "./agent-events.ts";
 import { awayEvents } from "./away-events.ts";
 import { jobEvents } from "./job-events.ts";
+import { queueEvents } from "./queue-events.ts";
 import { phaseEvents, runEvents } from "./run-events.ts";
 import { workerEvents } from "./worker-events.ts";
 
@@ -11,6 +12,7 @@ const keyedEvents = [
   ...phaseEvents,
   ...jobEvents,
   ...awayEvents,
+  ...queueEvents,
   ...workerEvents,
   ...agentEvents,
   ...memoryEvents,
@@ -57,6 +59,9 @@ export function levelOf(event: NewEvent): "info" | "warn" | "error" {
       return ({ holds: "info", look: "warn", fails: "error" } as const)[event.proof.verdict];
     case "items.merged":
       return event.conflicts.length > 0 ? "error" : "info";
+    case "item.stopped":
+      return event.status === "failed" ? "error" : "warn";
+    case "item.returned":
     case "attempt.stopped":
       return "error";
     case "notice":

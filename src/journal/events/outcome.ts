@@ -21,7 +21,7 @@ export const failureReasonSchema = z.enum([
 ]);
 export type FailureReason = z.infer<typeof failureReasonSchema>;
 
-export const pauseReasonSchema = z.enum(["approval", "question", "limit", "budget"]);
+export const pauseReasonSchema = z.enum(["approval", "question", "limit", "budget", "outage", "branch"]);
 export type PauseReason = z.infer<typeof pauseReasonSchema>;
 
 export const storedFactSchema = z.object({

@@ -19,6 +19,10 @@ const budgetSchema = z.object({
   usd: z.number().optional(),
   tokens: z.number().optional(),
   timeMs: z.number().optional(),
+  share: z
+    .object({ usd: z.number().optional(), tokens: z.number().optional() })
+    .optional()
+    .describe("The most that one item of a merge queue may spend."),
 });
 
 export const endingSchema = z.object({
@@ -31,7 +35,7 @@ export const endingSchema = z.object({
     .optional()
     .describe("For a run that failed: the paths whose changes it left in the user's files."),
   resetsAt: z.string().optional().describe("When a usage limit lifts."),
-  branch: z.string().optional().describe("Where an isolated run left its result."),
+  branch: z.string().optional().describe("Where an isolated run or a backlog left its result."),
   leftOut: z
     .array(z.string())
     .optional()
@@ -54,7 +58,7 @@ export const runEvents = [
     .object({
       type: z.literal("run.started"),
       run: z.string(),
-      kind: z.enum(["workflow", "dispatch", "conversation"]),
+      kind: z.enum(["workflow", "dispatch", "backlog", "conversation"]),
       workflow: z.string(),
       workspace: z.string(),
       version: z.string().describe("Of harness-kit."),
@@ -63,6 +67,10 @@ export const runEvents = [
       overrides: overridesSchema,
       budget: budgetSchema,
       isolate: z.boolean(),
+      onto: z
+        .object({ branch: z.string(), commit: z.string() })
+        .optional()
+        .describe("For a backlog: the branch that it lands on, and the commit that `tree` is of."),
       inRepository: z.boolean().optional().describe("Whether the workspace was part of a git repository."),
       head: z
         .string()
@@ -111,7 +119,7 @@ export const phaseEvents = [
   z
     .object({
       type: z.literal("phase.started"),
-      kind: z.enum(["job", "command", "script", "ask", "restore", "commit", "group", "use"]),
+      kind: z.enum(["job", "command", "script", "ask", "restore", "commit", "group", "use", "land"]),
       lane,
       summary: z.string().optional().describe("The command or script."),
       before: snapshotSchema,
@@ -140,6 +148,7 @@ export const phaseEvents = [
       conflicts: z.array(z.object({ item: z.string(), paths: z.array(z.string()) })),
       from: snapshotSchema,
       to: snapshotSchema,
+      commit: z.string().optional().describe("For a backlog: the commit that its branch has moved to."),
     })
     .describe("A parallel group's items were merged and checked, and are about to reach the files."),
   z

@@ -3,10 +3,11 @@ import type { Ledger } from "./ledger.ts";
 
 export type Request = Pick<EventOf<"pause.requested">, "key" | "seq" | "reason" | "text">;
 
-/** The question of the job that ended the run by being blocked. The run has failed, and an answer takes it up again. */
-export function blockedQuestion({ ending, phases }: Ledger): Request | undefined {
-  const phase = ending?.reason === "blocked" ? phases.get(ending.phase ?? "") : undefined;
+/** The question of the job at which a run or a task stopped, if it was blocked. An answer takes the job up again. */
+export function blockedQuestion({ phases, ending }: Ledger, key = ending?.phase): Request | undefined {
+  const phase = phases.get(key ?? "");
+  if (phase?.outcome?.reason !== "blocked") return undefined;
   const settled =
-    phase?.kind === "job" ? phase.history.findLast((event) => event.type === "phase.settled") : undefined;
+    phase.kind === "job" ? phase.history.findLast((event) => event.type === "phase.settled") : undefined;
   return settled && { key: settled.key, seq: settled.seq, reason: "question", text: settled.message ?? "" };
 }

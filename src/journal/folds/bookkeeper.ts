@@ -70,7 +70,7 @@ export class Bookkeeper {
       status,
       reason: ending?.reason ?? null,
       message: ending?.message,
-      branch: ending?.branch,
+      branch: start.onto?.branch ?? ending?.branch,
       started: start.ts,
       elapsedMs: spend.elapsedMs,
       usage: spend.usage,

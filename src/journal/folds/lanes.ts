@@ -5,7 +5,8 @@ export const MAIN_LANE = "";
 
 /** What the journal knows of one set of files. */
 export interface LaneRecord {
-  readonly base: string;
+  /** The files that its work lies on. A merge queue moves them up to what has landed. */
+  base: string;
   /** The files as they were last seen. */
   tree: string;
   /** The changes that were not the run's, in order. */
@@ -24,7 +25,7 @@ export function goOn(lane: LaneRecord): void {
 /** Whether the event can be written while a change is under way, by the change itself or by another phase. */
 function isAside(event: JournalEvent & { key: string }, { changing }: LaneRecord): boolean {
   if (event.type === "notice" && event.code === "DISPLACED") return true;
-  return event.key !== changing?.key && /^(worker|tool|agent|check)\./.test(event.type);
+  return event.key !== changing?.key && /^(worker|tool|agent|check|copy)\./.test(event.type);
 }
 
 /** `readOnly` says that the phase's worker has no means to write, so that what changed is the user's. */
@@ -40,6 +41,10 @@ export function advanceLane(
   };
 
   switch (event.type) {
+    case "branch.moved":
+      edited(event.tree);
+      lane.tree = event.tree;
+      break;
     case "files.edited":
       edited(event.to);
       lane.tree = event.to;

@@ -1,8 +1,9 @@
-import type { EventOf, JournalEvent } from "../events/events.ts";
+import { type EventOf, type JournalEvent, snapshotsIn } from "../events/events.ts";
 import { couldNotRun, type Outcome, outcomeSchema } from "../events/outcome.ts";
 import type { Ending, Overrides } from "../events/run-events.ts";
 import { KeyMap, keysAround } from "./key-map.ts";
 import { advanceLane, goOn, type LaneRecord, MAIN_LANE, newLane } from "./lanes.ts";
+import { Queue } from "./queue.ts";
 import { Spend } from "./spend.ts";
 
 export interface PhaseRecord {
@@ -29,6 +30,8 @@ export interface PhaseRecord {
 }
 
 export interface ItemRecord extends LaneRecord {
+  /** For each of its snapshots from before it was last moved, the base that it had then. */
+  readonly bases: Map<string, string>;
   /** The files that the merge of its group led to, once it has been part of one. */
   merged?: string | undefined;
   conflicts?: string[] | undefined;
@@ -49,6 +52,10 @@ export class Ledger {
   /** In the order they began. */
   readonly phases = new KeyMap<PhaseRecord>();
   readonly items = new KeyMap<ItemRecord>();
+  /** Those items that land one by one, from before they begin. */
+  readonly queue = new Queue();
+  /** For a backlog: the commit of each snapshot that its branch has been at. */
+  readonly commits = new Map<string, string>();
   /** Each snapshot of the run, with the `seq` up to which it holds the user's edits. */
   readonly snapshots = new Map<string, number>();
   overrides: Overrides;
@@ -56,6 +63,8 @@ export class Ledger {
   /** Absent while it runs, and after it was killed. */
   ending: Ending | undefined;
   undone = false;
+  /** A commit that was about to reach a backlog's branch, and is not known to have. */
+  committing: EventOf<"item.committing"> | undefined;
   /** The branch that the run works on. Absent outside a repository, and in journals that do not say. */
   branch: string | undefined;
 
@@ -70,6 +79,7 @@ export class Ledger {
     this.branch = start.branch;
     this.#main = newLane(start.tree);
     this.snapshots.set(start.tree, start.seq);
+    if (start.onto) this.commits.set(start.tree, start.onto.commit);
     for (const event of events) this.add(event);
   }
 
@@ -83,11 +93,22 @@ export class Ledger {
     return this.phases.within(key).map(([, phase]) => phase);
   }
 
+  /** The files on which one of a lane's snapshots was made. */
+  baseOf(lane: string, snapshot: string): string {
+    const { base, tree } = this.lane(lane);
+    return snapshot === tree ? base : (this.items.get(lane)?.bases.get(snapshot) ?? base);
+  }
+
   add(event: JournalEvent): void {
+    if (event.type === "item.reopened") this.#reopen(event.item);
     this.spend.add(event);
+    this.queue.add(event);
     switch (event.type) {
       case "run.started":
       case "run.recovering":
+      case "items.queued":
+      case "item.stopped":
+      case "item.reopened":
         return;
       case "run.resumed":
         return this.#resume(event);
@@ -106,9 +127,24 @@ export class Ledger {
         return;
       case "item.started":
         if (this.items.has(event.item)) this.#forgetItem(event.item);
-        this.items.set(event.item, { ...newLane(event.base), retry: false });
+        this.items.set(event.item, { ...newLane(event.base), retry: false, bases: new Map() });
         return;
+      case "item.moved":
+        return this.#move(event);
+      case "item.returned":
+        this.#move(event);
+        this.#goBackTo(event.key, event.item);
+        return this.#advance(event);
+      case "item.committing":
+        this.committing = event;
+        return;
+      case "branch.moved":
+        this.commits.set(event.tree, event.commit);
+        this.snapshots.set(event.tree, event.seq);
+        return advanceLane(this.#main, event, false);
       case "items.merged":
+        if (event.commit) this.commits.set(event.to, event.commit);
+        this.committing = undefined;
         for (const item of event.landed) Object.assign(this.items.get(item) ?? {}, { merged: event.to });
         for (const { item, paths } of event.conflicts) {
           Object.assign(this.items.get(item) ?? {}, { merged: event.to, conflicts: paths });
@@ -157,10 +193,43 @@ export class Ledger {
     this.undone = false;
   }
 
+  #move({ item, base, tree }: EventOf<"item.moved" | "item.returned">): void {
+    const record = this.items.get(item);
+    if (!record) return;
+    const seen = this.within(item).flatMap(({ history }) => history.flatMap(snapshotsIn));
+    for (const snapshot of seen) if (!record.bases.has(snapshot)) record.bases.set(snapshot, record.base);
+    record.bases.delete(base);
+    this.snapshots.set(tree, this.snapshots.get(base) ?? 0);
+    Object.assign(record, { base, tree });
+  }
+
+  /** Reopens one of an item's jobs and the groups around it, and forgets the phases that began after it. */
+  #goBackTo(job: string, item: string): void {
+    const phases = this.within(item);
+    for (const phase of phases.slice(phases.findIndex(({ key }) => key === job))) {
+      if (!isWithin(phase.key, job)) this.#forgetItem(phase.key);
+    }
+    for (const phase of phases.filter(({ key }) => isWithin(job, key))) {
+      phase.outcome = undefined;
+      phase.pause = undefined;
+    }
+  }
+
+  /** An item goes on at the phase that failed. One with nothing to go on from begins anew. */
+  #reopen(item: string): void {
+    const { status, reason, phase: key = "" } = this.queue.get(item)?.stop ?? {};
+    const last = this.phases.get(key);
+    const isRefused = last?.kind === "land" && reason !== "command";
+    if (status === "unchanged" || isRefused || this.items.get(item)?.conflicts) return this.#forgetItem(item);
+    for (const phase of this.within(item)) phase.retry = phase.outcome?.status === "failed";
+    if (last?.outcome) last.stoppedRun = couldNotRun(last.outcome);
+  }
+
   #forgetItem(item: string): void {
     for (const records of [this.phases, this.items]) {
       for (const [key] of records.within(item)) records.delete(key);
     }
+    for (const [key] of this.queue.within(item)) if (key !== item) this.queue.delete(key);
   }
 
   /** Forgets a phase and everything that began after it, and reopens the groups around them. */
@@ -178,6 +247,7 @@ export class Ledger {
       }
     }
     for (const key of this.items.keys()) if (!used.has(key)) this.items.delete(key);
+    for (const { key, group } of this.queue.values()) if (!this.phases.has(group)) this.queue.delete(key);
   }
 }
 

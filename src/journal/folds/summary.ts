@@ -3,6 +3,7 @@ import { failureReasonSchema, outcomeSchema, pauseReasonSchema } from "../events
 import { endingSchema } from "../events/run-events.ts";
 import { usageSchema } from "../events/worker-events.ts";
 import type { Ledger, PhaseRecord } from "./ledger.ts";
+import { tasksOf, taskSummarySchema } from "./tasks.ts";
 
 const reason = z.union([failureReasonSchema, pauseReasonSchema]).nullable();
 
@@ -21,8 +22,9 @@ export const runSummarySchema = endingSchema
     journal: z.string(),
     usage: usageSchema,
     phases: z.array(phaseSummarySchema),
+    tasks: z.array(taskSummarySchema).optional().describe("Of a backlog, or of the groups that have `land`."),
   })
-  .describe("What `run`, `dispatch` and `resume` print with --json.");
+  .describe("What `run`, `dispatch`, `backlog` and `resume` print with --json.");
 export type RunSummary = z.infer<typeof runSummarySchema>;
 
 /** The result of a run that is not live. */
@@ -33,9 +35,11 @@ export function summarize(ledger: Ledger, journal: string): RunSummary {
     status,
     reason: reason ?? null,
     ...ending,
+    ...(ledger.start.onto && { branch: ledger.start.onto.branch }),
     journal,
     usage: ledger.spend.usage,
     phases: [...ledger.phases.values()].map((phase) => summarizePhase(ledger, phase)),
+    ...(ledger.queue.size > 0 && { tasks: tasksOf(ledger) }),
   };
 }
 

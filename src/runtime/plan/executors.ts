@@ -42,6 +42,7 @@ type Request = Parameters<Executors["find"]>[1];
 export interface Roster extends Executors {
   names(): string[];
   firstReady(names: readonly string[], request: Request): ReturnType<Executors["find"]>;
+  allReady(names: readonly string[], request: Request): Promise<string[]>;
 }
 
 /** Asks each executor whether it is ready until it says yes, since the asking starts a process. */
@@ -76,9 +77,14 @@ export function createRoster(executors: ReadonlyMap<string, Executor>): Roster {
     return { ok: false, reason: "auth", message };
   }
 
+  async function allReady(names: readonly string[], request: Request): Promise<string[]> {
+    const found = await Promise.all(names.map((name) => find(name, request)));
+    return found.flatMap((each) => ("executor" in each ? each.name : []));
+  }
+
   const candidates = (names: readonly string[]): Executor[] =>
     names
       .flatMap((name) => (name === "auto" ? AUTO_ORDER : name))
       .flatMap((name) => executors.get(name) ?? []);
-  return { find, firstReady, candidates, names: () => [...executors.keys()] };
+  return { find, firstReady, allReady, candidates, names: () => [...executors.keys()] };
 }

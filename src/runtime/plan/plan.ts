@@ -1,9 +1,7 @@
 // What a run is going to do: a workflow that has been validated, with its inputs.
 import { relative } from "node:path";
 import { JOB_DEFAULTS } from "../../job/job.ts";
-import type { EventOf } from "../../journal/events/events.ts";
 import type { Overrides } from "../../journal/events/run-events.ts";
-import { unmask } from "../../journal/file/secrets.ts";
 import { workspaceRoot } from "../../paths/project.ts";
 import { suggest } from "../../text/nearest.ts";
 import { UsageError } from "../../text/usage-error.ts";
@@ -32,14 +30,16 @@ export interface Dispatch {
 export interface Plan {
   root: string;
   config: Config;
-  kind: "workflow" | "dispatch";
+  kind: "workflow" | "dispatch" | "backlog";
   workflow: Workflow;
   /** What the journal keeps, to make the same plan again. */
-  source: Sources | Dispatch;
+  source: object;
   inputs: Record<string, Json>;
   /** The workflow's own files, relative to the workspace. */
   protect: string[];
   warnings: string[];
+  /** For a backlog: the commit to begin at, and the branch to land on, if the user has named one. */
+  onto?: { branch: string | undefined; commit: string } | undefined;
 }
 
 export interface PlanOptions {
@@ -49,10 +49,19 @@ export interface PlanOptions {
 }
 
 /** Loads a workflow by path or name. Throws a `UsageError` that lists all that is wrong with it. */
-export async function planWorkflow(
+export function planWorkflow(
   reference: string,
   given: Record<string, Json>,
   options: PlanOptions & { recorded?: Sources } = {},
+): Promise<Plan> {
+  return loadPlan(reference, options, () => given);
+}
+
+/** The same, where the inputs to give depend on those that the workflow declares. */
+export async function loadPlan(
+  reference: string,
+  options: PlanOptions & { recorded?: Sources | undefined },
+  inputsFor: (workflow: Workflow) => Record<string, Json>,
 ): Promise<Plan> {
   const root = workspaceRoot(options.workspace);
   const config = loadConfig(root);
@@ -65,7 +74,7 @@ export async function planWorkflow(
   }
 
   const { workflow, sources } = loaded;
-  const resolved = resolveInputs(workflow, { given, configured: config.inputs });
+  const resolved = resolveInputs(workflow, { given: inputsFor(workflow), configured: config.inputs });
   if ("errors" in resolved) throw new UsageError(resolved.errors.join("\n"));
   const protect = sourceFiles(sources)
     .map((file) => relative(root, file))
@@ -154,22 +163,6 @@ export function planDispatch(job: Dispatch, options: PlanOptions = {}): Plan {
   };
 }
 
-/** The plan that a run began with, whatever has become of its files. */
-export async function planAgain(start: EventOf<"run.started">, executors: readonly string[]): Promise<Plan> {
-  const { value, missing } = unmask({ source: start.source, inputs: start.inputs }, process.env);
-  if (missing.length > 0) {
-    throw new UsageError(
-      `Set ${missing.join(" and ")} again: run ${start.run} was given its value, which the journal does not keep.`,
-    );
-  }
-  const options = { workspace: start.workspace, executors };
-  if (start.kind === "dispatch") return planDispatch(value.source as Dispatch, options);
-  return planWorkflow(start.workflow, value.inputs as Record<string, Json>, {
-    ...options,
-    recorded: value.source as Sources,
-  });
-}
-
 export function checkOverrides(
   { executor }: Overrides,
   config: Config,
@@ -181,9 +174,13 @@ export function checkOverrides(
     ...Object.keys({ ...config.executors, ...(workflow && declaredExecutors(workflow)) }),
     ...added,
   ];
-  if (executor !== undefined && !known.includes(executor)) {
+  // A job can fall back through several, and a conversation cannot.
+  const unknown = (workflow ? executor?.split(",") : [executor])?.find(
+    (name) => name !== undefined && !known.includes(name),
+  );
+  if (unknown !== undefined) {
     throw new UsageError(
-      `There is no executor ${JSON.stringify(executor)}${suggest(executor, new Set(known))}`,
+      `There is no executor ${JSON.stringify(unknown)}${suggest(unknown, new Set(known))}`,
     );
   }
 }

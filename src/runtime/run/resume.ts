@@ -11,8 +11,10 @@ import { mayWrite } from "../../workflow/live/may-write.ts";
 import type { Decision } from "../../workflow/live/person.ts";
 import { recover } from "../../workflow/live/recover.ts";
 import type { Host } from "../plan/host.ts";
-import { checkOverrides, planAgain } from "../plan/plan.ts";
+import { planAgain } from "../plan/plan-again.ts";
+import { checkOverrides } from "../plan/plan.ts";
 import { overlaid } from "../config/overlaid.ts";
+import { requestOfTask, taskNamed, tasksToReopen } from "./resume-tasks.ts";
 import { carryOut, type RunOptions } from "./run.ts";
 import { Session } from "./session.ts";
 
@@ -21,6 +23,8 @@ export interface ResumeOptions extends Omit<RunOptions, "isolate"> {
   decision?: Decision | undefined;
   /** The `seq` of the request that the person saw. The decision is refused if the run waits for another. */
   request?: number | undefined;
+  /** The id of the task that the decision is for. With no decision, that task is tried again. */
+  task?: string | undefined;
   /** The key or the name of a phase to run again, with all that came after it. */
   from?: string | undefined;
 }
@@ -44,7 +48,11 @@ export async function resumeRun(entry: RunEntry, options: ResumeOptions, host: H
     if (journal.events.some((event) => event.type === "files.changing" && event.cause === "undo")) {
       throw new UsageError(`Run ${id} is partly undone. Finish that with \`harness-agent undo ${id}\`.`);
     }
-    const waiting = decision && waitingFor(ledger, decision, options.request);
+    const task = taskNamed(ledger, options);
+    const request = task ? requestOfTask(ledger, task) : openRequest(ledger);
+    const waiting =
+      decision && waitingFor(task ? `The task ${task.id}` : `Run ${id}`, request, decision, options.request);
+    const reopened = tasksToReopen(ledger, task, decision);
     const from = options.from === undefined ? undefined : phaseToRewindTo(ledger, options.from);
     if (ledger.ending?.status === "accepted" && from === undefined) return summarize(ledger, journal.path);
 
@@ -66,6 +74,7 @@ export async function resumeRun(entry: RunEntry, options: ResumeOptions, host: H
       budget: overlaid(ledger.budget, options.budget),
     });
     if (from !== undefined) journal.append({ type: "run.rewound", phase: from });
+    for (const { key, group } of reopened) journal.append({ type: "item.reopened", key: group, item: key });
     if (decision && waiting) {
       journal.append({ type: "pause.answered", key: waiting, ...decision, by: "person" });
     }
@@ -101,9 +110,13 @@ export function openRequest(ledger: Ledger): Request | undefined {
   return blockedQuestion(ledger) ?? open.find(({ key }) => key === ledger.ending?.phase) ?? open[0];
 }
 
-function waitingFor(ledger: Ledger, { decision }: Decision, seen: number | undefined): string {
-  const request = openRequest(ledger);
-  if (!request) throw new UsageError(`Run ${ledger.start.run} is not waiting for an approval or an answer.`);
+function waitingFor(
+  who: string,
+  request: Request | undefined,
+  { decision }: Decision,
+  seen: number | undefined,
+): string {
+  if (!request) throw new UsageError(`${who} is not waiting for an approval or an answer.`);
 
   const { key, seq, reason, text } = request;
   if (seen !== undefined && seen !== seq) {
@@ -122,6 +135,8 @@ const nameOf = (key: string): string => key.slice(key.lastIndexOf("/") + 1);
 
 /** A phase that ran in a copy can only run again with its whole parallel group. */
 function phaseToRewindTo(ledger: Ledger, wanted: string): string {
+  if (ledger.start.onto)
+    throw new UsageError("A backlog's commits stay. To try one task again, give --task ID.");
   const phases = [...ledger.phases.values()];
   const phase =
     phases.find(({ key }) => isWithin(key, wanted)) ?? phases.find(({ key }) => nameOf(key) === wanted);

@@ -9,6 +9,7 @@ import { runIsolated } from "../../workflow/live/isolate.ts";
 import { mayWrite, mustCommit } from "../../workflow/live/may-write.ts";
 import type { Lane } from "../../workflow/live/run.ts";
 import { liveStage } from "../../workflow/live/stage.ts";
+import { branchLane } from "../../workflow/live/task-branch.ts";
 import { leftInFiles } from "../../workflow/live/user-edits.ts";
 import type { Budget } from "../../workflow/model.ts";
 import { workflowFrame } from "../../workflow/run/frame.ts";
@@ -17,7 +18,7 @@ import { runPhases } from "../../workflow/run/walk.ts";
 import { checkBrowser } from "../config/browser.ts";
 import { overlaid } from "../config/overlaid.ts";
 import { configuredSettings } from "../config/run-settings.ts";
-import { declaredExecutors } from "../plan/executors.ts";
+import { AUTO_ORDER, declaredExecutors } from "../plan/executors.ts";
 import type { Fleet, Host } from "../plan/host.ts";
 import { checkOverrides, type Plan } from "../plan/plan.ts";
 import { Session } from "./session.ts";
@@ -31,10 +32,11 @@ export interface RunOptions {
 
 export async function startRun(
   plan: Plan,
-  { overrides = {}, budget, isolate = false }: RunOptions,
+  { overrides = {}, budget, ...options }: RunOptions,
   host: Host,
 ): Promise<RunSummary> {
-  const { root, config, kind, workflow, source, inputs } = plan;
+  const { root, config, kind, workflow, source, inputs, onto } = plan;
+  const isolate = options.isolate ?? onto !== undefined;
   checkOverrides(overrides, config, workflow, Object.keys(host.executors ?? {}));
   if (isolate && overrides.inPlace) {
     throw new UsageError("--isolate works in a copy, so it cannot go with --in-place.");
@@ -52,7 +54,9 @@ export async function startRun(
     kind,
     workflow: workflow.name,
     source,
-    inputs,
+    // A backlog's follow from its source.
+    inputs: onto ? {} : inputs,
+    onto,
     overrides,
     budget: overlaid(workflow.budget, budget),
     isolate,
@@ -80,11 +84,23 @@ export async function carryOut(
   const run = { ...session.wire(config, executors), away: remote?.runJob };
   const signal = host.signal ?? new AbortController().signal;
 
-  function walk(lane: Lane): Promise<Failure | undefined> {
+  const { onto, isolate } = ledger.start;
+
+  /** Through a night, a usage limit hands the work to the next executor that `auto` could have chosen. */
+  async function withFallbacks(executor: string): Promise<string> {
+    if (!onto || executor !== "auto") return executor;
+    return (
+      (remote ? AUTO_ORDER : await run.executors.allReady(AUTO_ORDER, { cwd: workspace.root })).join(",") ||
+      executor
+    );
+  }
+
+  async function walk(lane: Lane): Promise<Failure | undefined> {
+    const { overrides } = ledger;
     const settings = {
       ...configuredSettings(config, workspace.root, journal.folder),
-      overrides: ledger.overrides,
-      executor: host.defaultExecutor ?? config.executor,
+      overrides: { ...overrides, executor: overrides.executor && (await withFallbacks(overrides.executor)) },
+      executor: overrides.executor ?? (await withFallbacks(host.defaultExecutor ?? config.executor)),
       protect,
     };
     const cursor = { tree: ledger.start.tree };
@@ -102,15 +118,11 @@ export async function carryOut(
 
   let ending: Ending;
   try {
-    const { failure, ...result } = ledger.start.isolate
-      ? await runIsolated(run, signal, walk)
-      : {
-          failure: await walk({
-            name: MAIN_LANE,
-            isCopy: false,
-            workspace: () => Promise.resolve(workspace),
-          }),
-        };
+    const own = { name: MAIN_LANE, isCopy: false, workspace: () => Promise.resolve(workspace) };
+    const { failure, ...result } =
+      isolate && !onto
+        ? await runIsolated(run, signal, walk)
+        : { failure: await walk(onto ? branchLane(run, onto.branch) : own) };
     ending = failure
       ? {
           status: "failed",

@@ -17,12 +17,14 @@ import type { Workflow } from "../../workflow/model.ts";
 import { Copies } from "../../workspace/copies/copies.ts";
 import { holdCheckout } from "../../workspace/lock.ts";
 import { readOrigin } from "../../workspace/repository/origin.ts";
+import { snapshotOfCommit } from "../../workspace/repository/task-branch.ts";
 import { Workspace } from "../../workspace/workspace.ts";
 import { withBrowser } from "../config/browser.ts";
 import type { Config } from "../config/config.ts";
 import { sandboxSettings } from "../config/sandbox.ts";
 import { createExecutors, createRoster, declaredExecutors, type Roster } from "../plan/executors.ts";
 import type { Host } from "../plan/host.ts";
+import type { Plan } from "../plan/plan.ts";
 import { delegationTools } from "./delegation.ts";
 import { keepFirstWatch } from "./first-watch.ts";
 import type { WiredRun } from "./wired-run.ts";
@@ -32,7 +34,8 @@ const DEEPEST_NESTING = 3;
 type Start = Pick<
   EventOf<"run.started">,
   "kind" | "workflow" | "source" | "inputs" | "overrides" | "budget" | "isolate"
->;
+> &
+  Pick<Plan, "onto">;
 
 /** Whatever stops a run from opening is found before anything ran. */
 async function opening<T>(open: () => Promise<T>): Promise<T> {
@@ -100,8 +103,12 @@ export class Session {
       let checkout: { release(): void } | undefined;
       try {
         if (writes) checkout = claim(workspace, id);
-        const [tree] = await Promise.all([workspace.snapshot(), learnSecrets(workspace.root)]);
-        const origin = await readOrigin(workspace, tree, start.isolate);
+        const onto = start.onto && { ...start.onto, branch: start.onto.branch ?? `harness/${id}` };
+        const [tree] = await Promise.all([
+          onto ? snapshotOfCommit(workspace, onto.commit) : workspace.snapshot(),
+          learnSecrets(workspace.root),
+        ]);
+        const origin = await readOrigin(workspace, tree, start.isolate && !onto);
         const journal = new Journal(runFolder(stateFolder(), id));
         journal.append({
           type: "run.started",
@@ -110,6 +117,7 @@ export class Session {
           version: manifest.version,
           ...start,
           ...origin,
+          onto,
           tree,
         });
         const session = new Session(journal, workspace, host);

@@ -108,15 +108,15 @@ export function runChecksOf(
     );
     const launch = { ...confinement.checks, owner: run.id, signal };
     const server = serve && (await startServer(serve, launch));
-    const message =
+    const fault: Pick<Failure, "message" | "detail"> | undefined =
       server && "error" in server
-        ? server.error
+        ? { message: server.error }
         : (
             await runChecks(checks, launch, { tree, record: recorder(run, job.key) }).finally(() =>
               server?.stop(),
             )
-          )[0]?.fault.message;
+          )[0]?.fault;
     if (signal.aborted) return stoppedAt(visit.key, signal);
-    return message === undefined ? undefined : { key: visit.key, reason: "checks", message };
+    return fault && { key: visit.key, reason: "checks", message: fault.message, detail: fault.detail };
   });
 }

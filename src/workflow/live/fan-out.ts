@@ -7,7 +7,7 @@ import { copyFailure, fillingFor, takeForLane } from "./copies.ts";
 import { inTurns } from "./in-turns.ts";
 import { mayWrite } from "./may-write.ts";
 import { conflictOf, mergeItems, type TakeCopy } from "./merge.ts";
-import { currentFiles, type Lane, type LiveRun, recorder } from "./run.ts";
+import { currentFiles, itemLane, type Lane, type LiveRun, recorder } from "./run.ts";
 
 interface Fan {
   run: LiveRun;
@@ -26,7 +26,8 @@ function needDisk(phases: readonly Phase[]): boolean {
   });
 }
 
-const isDiskless = ({ run, visit }: Fan): boolean => run.away !== undefined && !needDisk(visit.phase.phases);
+export const isDiskless = ({ run, visit }: Pick<Fan, "run" | "visit">): boolean =>
+  run.away !== undefined && !needDisk(visit.phase.phases);
 
 export async function fanOut(fan: Fan, items: Item[], width: number): Promise<Gathered> {
   const { run, lane, visit } = fan;
@@ -37,7 +38,7 @@ export async function fanOut(fan: Fan, items: Item[], width: number): Promise<Ga
       shared: lane.shared ?? { tree: Promise.resolve(start), watchers: 0 },
     });
     const failures = await inTurns(items, width, visit.signal, (item, signal) =>
-      item.run(stage, start, signal),
+      item.run(stage, start, { signal }),
     );
     return { failures, failure: failures.find(Boolean) };
   }
@@ -87,16 +88,9 @@ async function runItem(
   let taken: Promise<Copy> | undefined;
   const copy = (): Promise<Copy> =>
     (taken ??= take(run.ledger.lane(item.key).tree, run.ledger.within(item.key)));
-  const diskless = isDiskless(fan);
-  const lane: Lane = {
-    name: item.key,
-    isCopy: true,
-    diskless,
-    copy: diskless ? undefined : copy,
-    workspace: async () => (diskless ? run.workspace : (await copy()).workspace),
-  };
+  const lane = itemLane(run, item.key, isDiskless(fan) ? undefined : copy);
   try {
-    return await item.run(fan.stageOf(lane), run.ledger.lane(item.key).base, signal);
+    return await item.run(fan.stageOf(lane), run.ledger.lane(item.key).base, { signal });
   } finally {
     await taken?.then(
       (it) => run.copies.give(it),

@@ -6,13 +6,13 @@ import { count, formatList } from "../../text/format.ts";
 import { commitPaths } from "../../workspace/repository/commit.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import { type Lane, type LiveRun, recorder, siteOf } from "./run.ts";
-import { ownChange, takenOut, withUserEdits } from "./user-edits.ts";
+import { onBase, ownChange, takenOut, withUserEdits } from "./user-edits.ts";
 
 /** What a step's changes are measured from. When it runs again, what it wrote the first time is still its own. */
 export async function firstFound(run: LiveRun, key: string, now: Snapshot): Promise<Snapshot> {
   const phase = run.ledger.phases.get(key);
   if (!phase || phase.before === now) return now;
-  if (phase.lane !== MAIN_LANE) return phase.before;
+  if (phase.lane !== MAIN_LANE) return (await onBase(run, phase.lane, phase.before)).tree;
   return (await withUserEdits(run, phase.before, phase.history[0]?.seq)).tree;
 }
 
@@ -31,7 +31,8 @@ export async function restore(
   now: Snapshot,
 ): Promise<Outcome> {
   if (!run.ledger.snapshots.has(snapshot)) return unknownSnapshot(snapshot);
-  const { tree, conflicts } = await withUserEdits(run, snapshot);
+  const wanted = await onBase(run, lane.name, snapshot);
+  const { tree, conflicts } = await withUserEdits(run, wanted.tree, run.ledger.snapshots.get(snapshot));
   await changeFiles(await siteOf(run, lane, key), "restore", now, tree);
   if (conflicts.length > 0) {
     recorder(

@@ -2,11 +2,8 @@
 import type { Site } from "../../job/files.ts";
 import { landAdditions } from "../../job/land-ignored.ts";
 import { land, type Work } from "../../job/land.ts";
-import type { JobCheck } from "../../journal/events/job-events.ts";
-import type { TestTerms } from "../../journal/events/proof.ts";
-import { unmask } from "../../journal/file/secrets.ts";
 import { MAIN_LANE } from "../../journal/folds/lanes.ts";
-import { keysAround, type PhaseRecord } from "../../journal/folds/ledger.ts";
+import type { PhaseRecord } from "../../journal/folds/ledger.ts";
 import { formatList } from "../../text/format.ts";
 import { additionsFolder } from "../../workspace/copies/additions.ts";
 import { Copy } from "../../workspace/copies/copy.ts";
@@ -14,6 +11,7 @@ import { restoreAdditions } from "../../workspace/copies/turn.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import type { Failure, Visit } from "../run/stage.ts";
 import { runChecksOf } from "./check-again.ts";
+import { Demands } from "./demands.ts";
 import { proveAgain } from "./prove-again.ts";
 import { currentFiles, type Lane, type LiveRun, recorder } from "./run.ts";
 
@@ -98,8 +96,8 @@ export function overturnItems(
   }
 }
 
-async function bringAdditions(
-  { run, lane }: Target,
+export async function bringAdditions(
+  { run, lane }: Pick<Target, "run" | "lane">,
   site: Site,
   { key, outcome, history }: PhaseRecord,
 ): Promise<void> {
@@ -109,35 +107,15 @@ async function bringAdditions(
   else await landAdditions(site, additionsFolder(run.journal.folder, key), opened.scope);
 }
 
-interface Demands {
-  checks: JobCheck[];
-  tests: TestTerms[];
-}
-
-/**
- * Each distinct check and `tests` of the accepted jobs, in these items and in those that landed before a resume. One that
- * had to fail counts only if nothing came after it.
- */
+/** Of the accepted jobs in these items, and in those that landed before a resume. */
 function demandsOf({ ledger }: LiveRun, group: string, items: readonly string[]): Demands {
-  const distinct = new Map<string, JobCheck>();
-  const tests = new Map<string, TestTerms>();
-  const landed = new Set(items);
-  for (const [key, { merged, conflicts }] of ledger.items.within(group)) {
-    if (merged && !conflicts && key.startsWith(group) && /^[#/][^#/]+$/.test(key.slice(group.length))) {
-      landed.add(key);
-    }
+  const demands = new Demands();
+  const landing = new Set(items);
+  for (const [key, { merged, conflicts, tree }] of ledger.items.within(group)) {
+    const hasLanded = merged && !conflicts && /^[#/][^#/]+$/.test(key.slice(group.length));
+    if (hasLanded || landing.has(key)) demands.add(ledger.within(key), tree);
   }
-  for (const { key, outcome, history } of ledger.within(group)) {
-    const item = keysAround(key).find((each) => landed.has(each));
-    if (item === undefined || outcome?.status !== "accepted") continue;
-    const job = history.findLast((event) => event.type === "job.started");
-    if (job?.tests) tests.set(JSON.stringify(job.tests.run), job.tests);
-    for (const check of job?.checks ?? []) {
-      const overtaken = check.expect === "fail" && outcome.after !== ledger.lane(item).tree;
-      if (!overtaken) distinct.set(JSON.stringify([check.run, check.env, check.expect]), check);
-    }
-  }
-  return unmask({ checks: [...distinct.values()], tests: [...tests.values()] }, process.env).value;
+  return demands;
 }
 
 async function checkMerged(

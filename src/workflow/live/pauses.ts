@@ -28,9 +28,9 @@ async function requestFor(
   return { key, reason, text, facts, diff: before && after ? await run.workspace.diff(before, after) : "" };
 }
 
-async function decide(
+export async function decide(
   run: LiveRun,
-  { key, signal }: Visit,
+  { key, signal }: Pick<Visit, "key" | "signal">,
   { reason, text, refusal }: Request,
 ): Promise<Decision> {
   const earlier = run.ledger.phases.get(key)?.pause?.answer;

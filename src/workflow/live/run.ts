@@ -1,4 +1,6 @@
 import type { JobRunner } from "../../job/away/trip.ts";
+import type { Work } from "../../job/land.ts";
+import type { QueuedItem } from "../../journal/folds/queue.ts";
 import type { SandboxSettings } from "../../workspace/copies/confinement.ts";
 import type { Site } from "../../job/files.ts";
 import type { Allowance, Executors } from "../../job/job.ts";
@@ -7,8 +9,10 @@ import type { Journal } from "../../journal/file/journal.ts";
 import type { Ledger } from "../../journal/folds/ledger.ts";
 import { Copies } from "../../workspace/copies/copies.ts";
 import { Copy } from "../../workspace/copies/copy.ts";
+import type { Head } from "../../workspace/copies/git-folder.ts";
 import type { CopySettings } from "../../workspace/copies/setup.ts";
 import type { Snapshot, Workspace } from "../../workspace/workspace.ts";
+import type { Failure } from "../run/stage.ts";
 import type { Person } from "./person.ts";
 
 /** A run that this process is carrying out. `ledger` follows `journal`. */
@@ -44,9 +48,30 @@ export interface Lane {
   copy?: (() => Promise<Copy>) | undefined;
   /** Set where read-only jobs share the files. `watchers` counts those whose worker could write all the same. */
   shared?: { tree: Promise<Snapshot>; watchers: number } | undefined;
-  /** Set for an item whose jobs all run elsewhere. It has no copy, and `workspace` serves only as a store. */
+  /** It exists only as snapshots, and `workspace` serves as their store: a branch, or an item whose jobs run elsewhere. */
   diskless?: boolean;
+  /** Set where each item that lands becomes a commit. */
+  branch?: Branch | undefined;
 }
+
+/** Its methods pause the run where the branch cannot be added to. */
+export interface Branch {
+  /** The branch's files now. Commits that others have added are recorded as the user's. */
+  catchUp(key: string): Promise<Snapshot>;
+  /** What a copy has checked out, for work on files that the branch has had. */
+  headAt(tree: Snapshot): Head | undefined;
+  /** Lands the change as one commit, and records that. */
+  commit(item: QueuedItem, change: Work): Promise<Failure | undefined>;
+}
+
+/** The lane of a parallel group's item. With no `copy`, it is diskless. */
+export const itemLane = (run: LiveRun, name: string, copy: Lane["copy"]): Lane => ({
+  name,
+  isCopy: true,
+  diskless: !copy,
+  copy,
+  workspace: async () => (copy ? (await copy()).workspace : run.workspace),
+});
 
 export const recorder =
   (run: Pick<LiveRun, "journal">, key: string) =>

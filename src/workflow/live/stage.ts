@@ -7,8 +7,9 @@ import { learnSecrets } from "../../verify/secrets/env-files.ts";
 import { currentBranch } from "../../workspace/repository/head.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import { type Site, type Stage, Suspension, type Visit } from "../run/stage.ts";
-import { fanOut } from "./fan-out.ts";
+import { fanOut, isDiskless } from "./fan-out.ts";
 import { confirm } from "./pauses.ts";
+import { runQueue } from "./queue/run-queue.ts";
 import { currentFiles, type Lane, type LiveRun, recorder } from "./run.ts";
 import { describeStep, runStep } from "./steps.ts";
 import { changeOfPhase } from "./user-edits.ts";
@@ -92,6 +93,8 @@ export function liveStage(run: LiveRun, lane: Lane): Stage {
 
     fanOut: (visit, items, width) =>
       fanOut({ run, lane, visit, stageOf: (inner) => liveStage(run, inner) }, items, width),
+    queue: (visit, queueing) =>
+      runQueue({ run, lane, visit, stageOf: liveStage, diskless: isDiskless({ run, visit }) }, queueing),
     confirm: (visit, result) => confirm(run, lane, visit, result),
     changeValues: (before, after, { key }) => changeValues(run, key, before, after),
     phaseValues: ({ key }, result, cursor) => phaseValues(run.workspace, key, result, cursor),

@@ -98,6 +98,16 @@ export async function takenOut(
   return paths.filter((path) => !fromBefore.has(path) || !fromCommitted.has(path));
 }
 
+/** One of an item's snapshots, with what landed between its own base and `base`. That wins where the two conflict. */
+export function onBase(
+  { ledger, workspace }: Run,
+  item: string,
+  snapshot: Snapshot,
+  base = ledger.lane(item).base,
+): ReturnType<typeof applyChange> {
+  return applyChange(workspace, { from: ledger.baseOf(item, snapshot), to: base }, snapshot, "change");
+}
+
 /** What a phase that began at `before` had changed when the files were at `after`, without the user's edits. */
 export async function changeOfPhase(
   run: Run,
@@ -107,6 +117,12 @@ export async function changeOfPhase(
 ): Promise<{ before: Snapshot; after: Snapshot }> {
   const phase = run.ledger.phases.get(key);
   const seq = phase?.history[0]?.seq;
-  if (seq === undefined || phase?.lane !== MAIN_LANE) return { before, after };
+  if (!phase || seq === undefined) return { before, after };
+  if (phase.lane !== MAIN_LANE) {
+    return {
+      before: (await onBase(run, phase.lane, before, run.ledger.baseOf(phase.lane, after))).tree,
+      after,
+    };
+  }
   return ownChange(run, { tree: before, seq }, after, run.ledger.snapshots.get(after));
 }

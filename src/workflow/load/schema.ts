@@ -63,6 +63,25 @@ export const testSettingsSchema = z
   })
   .partial();
 
+const tests = z.union([
+  command,
+  testSettingsSchema.extend({
+    prove: condition
+      .optional()
+      .describe("Some test must fail without the change to the code. May be a CEL condition."),
+    when: condition.optional().describe("A CEL condition. The change is not proved unless it holds."),
+  }),
+]);
+
+const land = z
+  .strictObject({
+    id: text.describe("A template: the item's id. By default its number, or the name of its phase."),
+    title: text.describe("A template: what the item is called. By default its id."),
+    after: oneOrMore(text).describe("Templates: the ids of the items that must land before it starts."),
+    tests: tests.describe("The test command that proves every landing, besides those of the items' jobs."),
+  })
+  .partial();
+
 /** The keys that `defaults` can give to every job. */
 export const jobSettingsSchema = z
   .strictObject({
@@ -82,19 +101,9 @@ export const jobSettingsSchema = z
     checks: z
       .union([text, check, z.array(z.union([command, check]))])
       .describe("Commands the harness runs after the worker answers."),
-    tests: z
-      .union([
-        command,
-        testSettingsSchema.extend({
-          prove: condition
-            .optional()
-            .describe("Some test must fail without the change to the code. May be a CEL condition."),
-          when: condition.optional().describe("A CEL condition. The change is not proved unless it holds."),
-        }),
-      ])
-      .describe(
-        "The test command that proves the job's change. true is the configuration's, or the project's.",
-      ),
+    tests: tests.describe(
+      "The test command that proves the job's change. true is the configuration's, or the project's.",
+    ),
     evidence: z
       .strictObject({
         facts: z.int().min(0).describe("The least number of true claims. 1 by default."),
@@ -187,6 +196,12 @@ export const phaseSchemas = {
       .union([count, z.boolean(), computed])
       .optional()
       .describe("How many items, or without forEach how many phases, run at once; true is all."),
+    land: z
+      .union([z.boolean(), land])
+      .optional()
+      .describe(
+        "With parallel: each item lands when it is ready, or goes back to its worker if it does not fit.",
+      ),
   }),
   use: commonSchema.extend({
     use: text.describe("Another workflow, by name or by a path relative to this file."),

@@ -7,6 +7,7 @@ import type {
   Gathered,
   Item,
   LeafPhase,
+  Queueing,
   Rehearsal,
   Site,
   Stage,
@@ -101,8 +102,15 @@ export class DryStage implements Stage {
 
   async fanOut(visit: Visit<GroupPhase>, items: Item[]): Promise<Gathered> {
     const failures: Gathered["failures"] = [];
-    for (const item of items) failures.push(await item.run(this, "", visit.signal));
+    for (const item of items) failures.push(await item.run(this, "", { signal: visit.signal }));
     return { failures, failure: failures.find(Boolean), tree: "" };
+  }
+
+  queue(visit: Visit<GroupPhase>, { items }: Queueing): Promise<Gathered> {
+    return this.fanOut(
+      visit,
+      items.filter(({ ticket }) => ticket.commit === undefined),
+    );
   }
 
   confirm(): Promise<undefined> {

@@ -9,7 +9,7 @@ import type { Cursor, Stage } from "./stage.ts";
 /** What holds for every phase of a run. */
 export interface RunSettings {
   overrides: Overrides;
-  /** For jobs that name none. */
+  /** For jobs that name none. Several, to fall back through, have commas between them. */
   executor: string;
   /** The workflow's own files, relative to the workspace. */
   protect: string[];

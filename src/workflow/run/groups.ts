@@ -8,7 +8,8 @@ import { isMap, Unknown, ValueError } from "../values/value.ts";
 import { countOf, holdsTrue, itemsOf } from "./conditions.ts";
 import { type Frame, innerFrame, workflowFrame } from "./frame.ts";
 import { renderWrite } from "./render.ts";
-import type { Failure, Item, Site, Visit } from "./stage.ts";
+import type { Failure, Site, Visit } from "./stage.ts";
+import { type NamedItem, queueingOf } from "./tickets.ts";
 import { unrunnable } from "./unrunnable.ts";
 
 /** One run of a group, filled in as it goes. */
@@ -81,9 +82,11 @@ async function once(pass: Pass, frame: Frame): Promise<Failure | undefined> {
   group.results.push(frame.values);
   if (parallel === undefined) return group.runPhases(phases, frame);
 
-  const items = phases.map((phase): Item => ({
+  const items = phases.map((phase): NamedItem => ({
     key: frame.prefix + phase.name,
-    run: (stage, tree, signal) => group.runPhases([phase], { ...frame, stage, cursor: { tree }, signal }),
+    name: phase.name,
+    names: frame.names,
+    run: (stage, tree, how) => group.runPhases([phase], { ...frame, stage, cursor: { tree }, ...how }),
   }));
   return atOnce(pass, items, (index) =>
     visiblePhases(phases.slice(index, index + 1)).map(({ name }) => frame.values[name]),
@@ -174,10 +177,12 @@ async function forEach(pass: Pass, list: Expression): Promise<Failure | undefine
   }
 
   group.results.push(...frames.map((frame) => frame.values));
-  const items = frames.map((frame): Item => ({
+  const items = frames.map((frame, index): NamedItem => ({
     key: frame.prefix.slice(0, -1),
-    run: (stage, tree, signal) =>
-      group.runPhases(phases, Object.assign(frame, { stage, cursor: { tree }, signal })),
+    name: String(index + 1),
+    names: frame.names,
+    run: (stage, tree, how) =>
+      group.runPhases(phases, Object.assign(frame, { stage, cursor: { tree } }, how)),
   }));
   return atOnce(pass, items, (index) => visiblePhases(phases).map(({ name }) => frames[index]?.values[name]));
 }
@@ -185,12 +190,14 @@ async function forEach(pass: Pass, list: Expression): Promise<Failure | undefine
 /** `valuesOf` gives an item's phases, which read as failed when its work could not be merged. */
 async function atOnce(
   { visit, frame }: Pass,
-  items: Item[],
+  items: NamedItem[],
   valuesOf: (index: number) => unknown[],
 ): Promise<Failure | undefined> {
-  const { parallel = 1 } = visit.phase;
+  const { parallel = 1, land } = visit.phase;
   const width = parallel === true ? items.length : await countOf("parallel", parallel, frame.names);
-  const { failures, failure, tree } = await frame.stage.fanOut(visit, items, width ?? 1);
+  const { failures, failure, tree } = land
+    ? await frame.stage.queue(visit, await queueingOf(land, items, width ?? 1, frame))
+    : await frame.stage.fanOut(visit, items, width ?? 1);
   frame.cursor.tree = tree ?? frame.cursor.tree;
   for (const [index, each] of failures.entries()) {
     if (each?.reason !== "conflict") continue;

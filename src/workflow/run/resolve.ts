@@ -19,9 +19,9 @@ const OTHER_VENDOR = new Map([
 async function defaultExecutors(phase: JobPhase, { names, settings }: Frame): Promise<string[]> {
   const other = OTHER_VENDOR.get((await renderOptional(phase.unlike, names)) ?? "");
   if (other === undefined || (settings.overrides.model ?? phase.model) !== undefined) {
-    return [settings.executor];
+    return settings.executor.split(",");
   }
-  return [...new Set([other, settings.executor])];
+  return [...new Set([other, ...settings.executor.split(",")])];
 }
 
 /** A reviewer that the user named wins over --executor, which would have the author review its own work. */
@@ -53,7 +53,10 @@ async function renderEvidence({ evidence }: JobPhase, names: Names): Promise<Job
   return { ...rest, cite, absent: texts.map((text) => ({ text, in: places })) };
 }
 
-async function renderTests({ tests }: JobPhase, { names, settings }: Frame): Promise<Job["tests"]> {
+export async function renderTests(
+  { tests }: Pick<JobPhase, "tests">,
+  { names, settings }: Frame,
+): Promise<Job["tests"]> {
   if (!tests || (tests.when !== undefined && (await holdsTrue(tests.when, names)) === false)) {
     return undefined;
   }
@@ -80,10 +83,11 @@ async function resolveJob(key: string, phase: JobPhase, frame: Frame, site: Site
   const { overrides } = settings;
   const mask = createTextMask(process.env);
   const named = await renderWords(phase.executor, names);
-  const forced = choosesReviewer(phase, named, frame) ? undefined : overrides.executor;
-  const executors = forced ? [forced] : named.length > 0 ? named : await defaultExecutors(phase, frame);
-  // --model is meant for the executor that --executor names.
-  const forcedModel = (overrides.executor ?? executors[0]) === executors[0] ? overrides.model : undefined;
+  const wanted = overrides.executor?.split(",");
+  const forced = choosesReviewer(phase, named, frame) ? undefined : wanted;
+  const executors = forced ?? (named.length > 0 ? named : await defaultExecutors(phase, frame));
+  // --model is meant for the executor that --executor names first.
+  const forcedModel = (wanted ?? executors)[0] === executors[0] ? overrides.model : undefined;
   const modelApplies = named.length === 0 || named[0] === executors[0];
 
   const checks: Job["checks"] = [];

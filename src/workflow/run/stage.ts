@@ -2,6 +2,8 @@
 import type { Job } from "../../job/job.ts";
 import { type Stop, stopOf } from "../../job/stop.ts";
 import type { FailureReason, Outcome, PauseReason } from "../../journal/events/outcome.ts";
+import type { TestTerms } from "../../journal/events/proof.ts";
+import type { Ticket } from "../../journal/events/queue-events.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import type { GroupPhase, Json, Phase, UsePhase } from "../model.ts";
 
@@ -30,12 +32,25 @@ export interface Failure {
   key: string;
   reason: FailureReason;
   message: string;
+  /** What a worker would need to mend it. */
+  detail?: string | undefined;
 }
 
 export interface Item {
   key: string;
   /** Walks the item's phases on the stage that it is given, whose files are at `tree`. */
-  run(stage: Stage, tree: Snapshot, signal: AbortSignal): Promise<Failure | undefined>;
+  run(
+    stage: Stage,
+    tree: Snapshot,
+    how: Pick<Visit, "signal"> & Partial<Pick<Visit, "replaying">>,
+  ): Promise<Failure | undefined>;
+}
+
+/** What a group with `land` asks for. */
+export interface Queueing {
+  items: (Item & { ticket: Ticket })[];
+  width: number;
+  tests: TestTerms | undefined;
 }
 
 export interface Gathered {
@@ -84,6 +99,8 @@ export interface Stage {
   ): Promise<Outcome>;
   /** Runs `width` items at once, and merges the work of those that are accepted. */
   fanOut(visit: Visit<GroupPhase>, items: Item[], width: number): Promise<Gathered>;
+  /** The same, but each item is merged as soon as it is ready, and goes back to its worker if it does not fit. */
+  queue(visit: Visit<GroupPhase>, queueing: Queueing): Promise<Gathered>;
   /** Nothing when a person approves, and their comment when they do not. */
   confirm(visit: Visit, outcome: Outcome): Promise<string | undefined>;
   /** `changed`, `diff`, `before` and `after`, as templates read them. */

@@ -9,7 +9,7 @@ import { createProbe, locate, pathInside } from "../store/disk.ts";
 import { isDraft } from "../store/draft.ts";
 import { type Snapshot, Workspace } from "../workspace.ts";
 import { catchUpTimes } from "./file-times.ts";
-import { GitFolders } from "./git-folder.ts";
+import { GitFolders, type Head } from "./git-folder.ts";
 import { entriesOutside, projectFolder } from "./ignored-entries.ts";
 import { IgnoredFiles } from "./ignored-files.ts";
 import { isCargoBuild } from "./cargo-build.ts";
@@ -35,6 +35,8 @@ export interface Filling {
   /** The folder that it is a copy of: the user's, or another copy. */
   origin: Workspace;
   at: Snapshot;
+  /** What git has checked out there, if that is not what the origin has. */
+  head?: Head | undefined;
   /** The only ignored paths that it gets, besides those of `fork.copy`. Without this it gets all of the origin's. */
   lent?: readonly string[] | undefined;
   signal: AbortSignal;
@@ -76,7 +78,7 @@ export class Copy {
     slot.holder = { run, runFolder, turns: {} };
     const { root, place } = slot.workspace(home);
     mkdirSync(root, { recursive: true });
-    const gitFolders = new GitFolders(filling.origin, place.top, slot.folder);
+    const gitFolders = new GitFolders(filling.origin, place.top, slot.folder, filling.head);
     await gitFolders.update();
     const copy = new Copy(
       owner,
@@ -126,14 +128,20 @@ export class Copy {
 
   /** Brings it up to date. That costs only as much as has changed since it was last used. */
   async fill(filling: Filling): Promise<void> {
-    const gitFolders = new GitFolders(filling.origin, this.workspace.place.top, this.slot.folder);
+    const gitFolders = new GitFolders(
+      filling.origin,
+      this.workspace.place.top,
+      this.slot.folder,
+      filling.head,
+    );
     await gitFolders.update();
     await this.#fill(filling, gitFolders);
   }
 
-  async #fill({ origin, at, lent, signal, onProgress }: Filling, gitFolders: GitFolders): Promise<void> {
+  async #fill(filling: Filling, gitFolders: GitFolders): Promise<void> {
+    const { origin, at, lent, signal, onProgress } = filling;
     const { workspace, owner } = this;
-    const { mirror, named } = (this.#source = await this.#sourceOf(origin, gitFolders, lent));
+    const { mirror, named } = (this.#source = await this.#sourceOf(filling, gitFolders));
     workspace.watched.unwatched = [...origin.watched.unwatched, ...(this.#setUp?.unwatched ?? [])];
     if (workspace.watched.pinned.length > 0) workspace.watched.pinned = [];
     workspace.firstWatch = owner.home.firstWatch;
@@ -216,7 +224,7 @@ export class Copy {
     return this.setUpEntries.find((entry) => isAtOrBelow(path, entry));
   }
 
-  async #sourceOf(origin: Workspace, gitFolders: GitFolders, lent: Filling["lent"]): Promise<Source> {
+  async #sourceOf({ origin, lent, head }: Filling, gitFolders: GitFolders): Promise<Source> {
     const { home, copy } = this.owner;
     const state = resolve(home.store.folder, "../..");
     const stateInside = pathInside(origin.place.top, state);
@@ -239,7 +247,7 @@ export class Copy {
     return {
       mirror,
       named,
-      committed: await committedFiles(origin),
+      committed: head ? (path) => origin.store.trees.leaf(head.tree, path) : await committedFiles(origin),
       at: Date.now(),
     };
   }

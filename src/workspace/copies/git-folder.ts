@@ -8,7 +8,7 @@ import { UserRepository } from "../scan/user-repository.ts";
 import { readIfPresent, unlessAbsent } from "../store/disk.ts";
 import { splitRecords, toBytes } from "../store/path-bytes.ts";
 import { shortHash } from "../store/store.ts";
-import { Workspace } from "../workspace.ts";
+import { type Snapshot, Workspace } from "../workspace.ts";
 import { namesBelow, statsOf } from "./mirror.ts";
 import { removeTree } from "./remove-tree.ts";
 
@@ -17,15 +17,24 @@ const COPIED_SETTINGS =
   "^((user|filter|lfs|submodule|diff|blame|index)\\.|extensions\\.objectformat$|" +
   "core\\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|sparsecheckout.*|excludesfile|attributesfile)$)";
 
+/** A branch, the commit that it is to be at, and the files of that commit. */
+export interface Head {
+  branch: string;
+  commit: string;
+  tree: Snapshot;
+}
+
 /** The repositories of a copy at `top`: the project's own, and those nested in it. */
 export class GitFolders {
   readonly #top: string;
   /** Each of the origin's repositories, by where its top is in the copy. */
   readonly #sources = new Map<string, UserRepository | undefined>();
   readonly #stampFile: string;
+  readonly #head: Head | undefined;
   readonly #written: { folder: string; sourceStamp: string }[] = [];
 
-  constructor({ place, watched }: Workspace, top: string, stateFolder: string) {
+  constructor({ place, watched }: Workspace, top: string, stateFolder: string, head?: Head) {
+    this.#head = head;
     this.#top = top;
     this.#stampFile = join(stateFolder, "git.json");
     this.#sources.set(top, place.repository);
@@ -47,9 +56,11 @@ export class GitFolders {
   async update(): Promise<void> {
     const stamps = this.#stamps();
     for (const [folder, source] of this.#sources) {
-      const sourceStamp = stampOfOriginal(source);
+      const head = folder === this.#top ? this.#head : undefined;
+      const sourceStamp = stampOfOriginal(source) + (head ? head.branch + head.commit : "");
       if (stamps[folder] === sourceStamp + stampOf([join(folder, ".git")])) continue;
       await writeGitFolder(source, folder);
+      if (head) await switchTo(head, folder);
       this.#written.push({ folder, sourceStamp });
     }
   }
@@ -107,6 +118,15 @@ async function writeGitFolder(source: UserRepository | undefined, top: string): 
     );
   for (const name of [...indexes, "info/sparse-checkout"]) copy(source.gitDir, name);
   for (const name of ["shallow", "info/exclude", "info/attributes"]) copy(source.commonDir, name);
+}
+
+/** Sets HEAD and the index, and leaves the files alone. A loose ref overrules the packed one. */
+async function switchTo({ branch, commit }: Head, top: string): Promise<void> {
+  const ref = join(top, ".git/refs/heads", branch);
+  mkdirSync(dirname(ref), { recursive: true });
+  writeFileSync(ref, `${commit}\n`);
+  writeFileSync(join(top, ".git/HEAD"), `ref: refs/heads/${branch}\n`);
+  await userGit(top)(["read-tree", commit]);
 }
 
 /** `setting` is as `git config -z` prints it: `section.subsection.key`, a line break and the value. */

@@ -38,15 +38,7 @@ export function checkJob(job: JobPhase, origin: Origin, around: Surroundings): v
     checkValue(check.env, place.at("env"), reach);
     if (check.when !== undefined) checkExpression(check.when, "boolean", place.at("when"), reach);
   }
-  if (job.tests) {
-    const place = origin.at("tests");
-    if (job.tests.run) command(job.tests.run, place.at("run"), []);
-    checkValue(job.tests.files, place.at("files"), reach);
-    for (const key of ["prove", "when"] as const) {
-      const condition = job.tests[key];
-      if (condition !== undefined) checkExpression(condition, "boolean", place.at(key), reach);
-    }
-  }
+  checkTests(job.tests, origin.at("tests"), around);
   if (job.serve) {
     command(job.serve.command, origin.at("serve").at("command"), []);
     const { url } = job.serve;
@@ -84,4 +76,13 @@ export function checkJob(job: JobPhase, origin: Origin, around: Surroundings): v
     `${quote(path)} does not exist in the workspace${suggest(path, neighbours(path, untouched))}`;
   if (job.when === undefined) each("contextFiles", job.contextFiles, absent);
   if (job.when === undefined && job.write.length === 0) each("cite", job.evidence.cite, absent);
+}
+
+export function checkTests(tests: JobPhase["tests"], place: YamlPosition, around: Surroundings): void {
+  if (tests?.run) checkCommand(tests.run, place.at("run"), { ...around, ways: [] });
+  checkValue(tests?.files, place.at("files"), around.reach);
+  for (const key of ["prove", "when"] as const) {
+    const condition = tests?.[key];
+    if (condition !== undefined) checkExpression(condition, "boolean", place.at(key), around.reach);
+  }
 }

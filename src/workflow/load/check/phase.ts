@@ -5,7 +5,7 @@ import { convertInput, unknownInput } from "../inputs.ts";
 import { type Origin, wholeInput } from "../read/reading.ts";
 import type { YamlPosition } from "../yaml-position.ts";
 import { checkCommand } from "./command.ts";
-import { checkJob } from "./job.ts";
+import { checkJob, checkTests } from "./job.ts";
 import { checkSnapshot, checkValue, checkWrite, type Surroundings } from "./keys.ts";
 import type { Reach } from "./reach.ts";
 import { checkTemplate } from "./template.ts";
@@ -34,6 +34,7 @@ export function checkPhase(phase: Phase, origin: Origin, around: Surroundings): 
     case "group":
       checkCount(phase.repeat?.max, origin.at("repeat").at("max"), around.reach);
       checkCount(phase.parallel, origin.at("parallel"), around.reach);
+      checkTests(phase.land?.tests, origin.at("land").at("tests"), around);
       return checkWrite(phase.write ?? [], origin.at("write"), around.reach);
     case "use":
       checkWrite(phase.write ?? [], origin.at("write"), around.reach);
@@ -44,14 +45,14 @@ export function checkPhase(phase: Phase, origin: Origin, around: Surroundings): 
 
 function checkCommit(phase: Phase, place: YamlPosition, reach: Reach): void {
   const parallel = reach.groups.find((group) => group.parallel !== undefined);
-  if (parallel && commits(phase, new Set())) {
+  if (parallel && commits(phase)) {
     place.error(
       `a commit cannot happen inside ${parallel.name}, which runs in parallel; commit after that group`,
     );
   }
 }
 
-function commits(phase: Phase, seen: Set<Phase[]>): boolean {
+export function commits(phase: Phase, seen = new Set<Phase[]>()): boolean {
   const inner =
     phase.kind === "group" ? phase.phases : phase.kind === "use" ? phase.workflow.phases : undefined;
   if (!inner || seen.has(inner)) return phase.kind === "commit";

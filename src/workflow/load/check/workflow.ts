@@ -4,7 +4,7 @@ import type { GroupPhase, Phase, Workflow } from "../../model.ts";
 import type { Origin } from "../read/reading.ts";
 import { BUILT_IN_EXECUTORS } from "../schema.ts";
 import { checkExpression } from "./expression.ts";
-import type { Surroundings } from "./keys.ts";
+import { checkValue, type Surroundings } from "./keys.ts";
 import { lasting, PhaseShapes } from "./phase-shapes.ts";
 import { checkPhase } from "./phase.ts";
 import { Reach } from "./reach.ts";
@@ -78,6 +78,9 @@ export function checkWorkflow(workflow: Workflow, { origins, workspace, ...setti
     reach.groups.push(group);
     if (repeat?.while !== undefined) {
       checkExpression(repeat.while, "boolean", origin.at("repeat").at("while"), reach);
+    }
+    for (const key of ["id", "title", "after"] as const) {
+      checkValue(group.land?.[key], origin.at("land").at(key), reach);
     }
 
     const together = group.parallel !== undefined && forEach === undefined;

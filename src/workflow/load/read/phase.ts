@@ -9,6 +9,7 @@ import { kindOf, misplaced } from "./kind.ts";
 import { translate } from "./original-format.ts";
 import { listOf, type Origin, readCommand, readEnv, type Reading, readWords } from "./reading.ts";
 import { findScript } from "./script.ts";
+import { readTests } from "./tests.ts";
 
 export interface Defaults extends JobKeys {
   written: Record<string, unknown>;
@@ -115,13 +116,17 @@ function readPhase(
 }
 
 function readControl(
-  { write, repeat, forEach, parallel }: Partial<z.output<typeof phaseSchemas.group>>,
+  { write, repeat, forEach, parallel, land }: Partial<z.output<typeof phaseSchemas.group>>,
   written: Record<string, unknown>,
   place: YamlPosition,
-): Pick<GroupPhase, "write" | "repeat" | "forEach" | "parallel"> {
+): Pick<GroupPhase, "write" | "repeat" | "forEach" | "parallel" | "land"> {
   if (written.repeat && written.forEach) {
     place.at("forEach").key.error("a group has repeat or forEach, not both; put one group inside another");
   }
+  if (land && (!written.parallel || written.repeat)) {
+    place.at("land").key.error("land is for a group with parallel, and without repeat");
+  }
+  const landing = land === true ? {} : land || undefined;
   // A faulty loop stays a loop, or each use of `round` or `item` would be another error.
   const loop = repeat ?? (written.repeat ? { max: 1 } : undefined);
   const items = forEach ?? (written.forEach ? "null" : undefined);
@@ -135,5 +140,11 @@ function readControl(
     },
     forEach: Array.isArray(items) ? JSON.stringify(items) : items,
     parallel: parallel === false ? undefined : parallel,
+    land: landing && {
+      id: landing.id,
+      title: landing.title,
+      after: listOf(landing.after ?? []),
+      tests: readTests(landing.tests, place.at("land").at("tests")),
+    },
   };
 }

@@ -1,0 +1,52 @@
+// From a list of tasks to a plan. Whatever would keep the night from going well is refused here, before it starts.
+import { workspaceRoot } from "../../paths/project.ts";
+import { projectCommand } from "../../proof/project-commands.ts";
+import { UsageError } from "../../text/usage-error.ts";
+import type { Json } from "../../workflow/model.ts";
+import { loadConfig } from "../config/config.ts";
+import { backlogPlan } from "../plan/backlog-workflow.ts";
+import type { Plan, PlanOptions } from "../plan/plan.ts";
+import { findStart } from "./find-start.ts";
+import type { Task } from "./tasks/task.ts";
+
+const PARALLEL = 3;
+
+export interface BacklogSettings extends PlanOptions {
+  parallel?: number | undefined;
+  test?: string | undefined;
+  /** For each task that names none. */
+  workflow?: string | undefined;
+  inputs?: Record<string, Json> | undefined;
+  branch?: string | undefined;
+}
+
+export async function planBacklog(tasks: readonly Task[], settings: BacklogSettings): Promise<Plan> {
+  const { parallel = PARALLEL, inputs = {}, branch } = settings;
+  const root = workspaceRoot(settings.workspace);
+  const { commit, landed } = await findStart(root, branch, tasks);
+  const items = tasks.map(({ id, title, body, after, write = ["**"], workflow }) => ({
+    id,
+    title,
+    prompt: `${title}\n\n${body}`.trim(),
+    after,
+    write,
+    workflow: workflow ?? settings.workflow ?? "",
+    commit: landed.get(id) ?? "",
+  }));
+  const test = await testCommand(root, settings.test);
+  return {
+    ...(await backlogPlan({ tasks: items, parallel, test, inputs }, settings)),
+    onto: { branch, commit },
+  };
+}
+
+/** It is found once, so that no task can change it. Nothing where the configuration has it. */
+async function testCommand(root: string, given: string | undefined): Promise<string | undefined> {
+  if (given?.trim() === "") throw new UsageError("The test command is empty, and could never fail.");
+  if (given !== undefined || loadConfig(root).tests.run !== undefined) return given;
+  const found = await projectCommand("test", root);
+  if (found !== undefined) return found;
+  throw new UsageError(
+    "No test command was found, so no task could be proved. Give one with --test, or as `tests` in the configuration.",
+  );
+}

@@ -1,0 +1,112 @@
+// Tries the very files that an item is about to land as, on this machine.
+import { faultOf } from "../../../job/proving/prove-job.ts";
+import type { Work } from "../../../job/land.ts";
+import type { Fault } from "../../../journal/events/job-events.ts";
+import type { Finding, Proof, TestTerms } from "../../../journal/events/proof.ts";
+import type { PhaseRecord } from "../../../journal/folds/ledger.ts";
+import { testsOf } from "../../../proof/findings/present.ts";
+import { formatCommand } from "../../../text/format.ts";
+import type { Copy } from "../../../workspace/copies/copy.ts";
+import type { Failure, Visit } from "../../run/stage.ts";
+import { runChecksOf } from "../check-again.ts";
+import { Demands } from "../demands.ts";
+import { proveAgain } from "../prove-again.ts";
+import type { ItemCopy } from "./item-copy.ts";
+import type { MergeQueue } from "./merge-queue.ts";
+
+export interface Trial {
+  /** What the worker must mend. */
+  faults: Fault[];
+  /** A proof with findings that a person has yet to approve. */
+  toRead?: Proof | undefined;
+  /** The tests could not be run. */
+  failure?: Failure | undefined;
+}
+
+export interface Landing extends Pick<Visit, "key" | "signal"> {
+  item: string;
+  copy: ItemCopy;
+}
+
+export async function retest(queue: MergeQueue, landing: Landing, change: Work): Promise<Trial> {
+  const { run, tests: ofGroup, landed } = queue;
+  const phases = run.ledger.within(landing.item);
+  const demands = new Demands(landed.demands).add(phases, run.ledger.lane(landing.item).tree);
+  if (ofGroup) demands.addTests(ofGroup);
+  let filled: Promise<Copy> | undefined;
+  const copy = (): Promise<Copy> => (filled ??= landing.copy.moveTo(change.from, change.to));
+
+  const trial: Trial = { faults: [] };
+  const approved = approvedIn(phases);
+  for (const terms of demands.tests) {
+    const known = provedAlready(phases, terms, change);
+    const { proof, failure } = known
+      ? { proof: known, failure: undefined }
+      : await proveAgain(run, landing, terms, { before: change.from, after: change.to, copy: await copy() });
+    if (!proof) return { faults: [], failure };
+    const looks = proof.findings.filter(
+      (finding) => finding.level === "look" && !namesOf(finding).every((name) => approved.has(name)),
+    );
+    const errors = proof.findings.filter(({ level }) => level === "error");
+    trial.faults.push(...[...errors, ...(terms.onLook === "reject" ? looks : [])].map(faultOf));
+    if (looks.length > 0 && terms.onLook !== "accept") trial.toRead ??= proof;
+  }
+
+  const proved = new Set(demands.tests.map((terms) => formatCommand(terms.run)));
+  const checks = demands.checks.filter(
+    (check) =>
+      !(
+        check.expect === "pass" &&
+        Object.keys(check.env).length === 0 &&
+        proved.has(formatCommand(check.run))
+      ) && !passedAlready(phases, formatCommand(check.run), change),
+  );
+  if (trial.faults.length > 0 || checks.length === 0) return trial;
+  const failure = await runChecksOf(
+    run,
+    landing,
+    { key: landing.key, checks },
+    { tree: change.to, copy: await copy() },
+  );
+  if (failure?.reason !== "checks") return { ...trial, failure };
+  return { faults: [{ reason: "checks", message: failure.message, detail: failure.detail }] };
+}
+
+/** The events of those phases that ran on this machine. A remote worker's word does not spare a run. */
+const eventsHere = (phases: readonly PhaseRecord[]): PhaseRecord["history"] =>
+  phases.flatMap(({ history }) => (history.some(({ type }) => type === "job.sent") ? [] : history));
+
+function provedAlready(
+  phases: readonly PhaseRecord[],
+  { run }: TestTerms,
+  { from, to }: Work,
+): Proof | undefined {
+  return eventsHere(phases)
+    .filter((event) => event.type === "proof.finished")
+    .findLast((event) => event.from === from && event.to === to && event.proof.command === formatCommand(run))
+    ?.proof;
+}
+
+const passedAlready = (phases: readonly PhaseRecord[], command: string, { to }: Work): boolean =>
+  eventsHere(phases).some(
+    (event) => event.type === "check.finished" && event.ok && event.tree === to && event.command === command,
+  );
+
+/** An approval covers each test of a finding, however a later proof groups them. */
+function namesOf(finding: Finding): string[] {
+  const tests = testsOf(finding);
+  return (tests.length > 0 ? tests : [finding.file ?? ""]).map((name) => `${finding.code} ${name}`);
+}
+
+function approvedIn(phases: readonly PhaseRecord[]): Set<string> {
+  const approved = new Set<string>();
+  for (const { history } of phases) {
+    let shown: Finding[] = [];
+    for (const event of history) {
+      if (event.type === "proof.finished") shown = event.proof.findings;
+      if (event.type !== "pause.answered" || event.decision !== "approve") continue;
+      for (const name of shown.flatMap(namesOf)) approved.add(name);
+    }
+  }
+  return approved;
+}

@@ -1,0 +1,97 @@
+// A branch that a run adds to, one commit for each task. It is never checked out, and only ever moves forward.
+import { asLine, GitError } from "../../process/git.ts";
+import type { UserRepository } from "../scan/user-repository.ts";
+import { splitRecords } from "../store/path-bytes.ts";
+import type { Snapshot, Workspace } from "../workspace.ts";
+import { asCheckedOut } from "./checked-out.ts";
+import { inNestedRepository, Staging } from "./staging.ts";
+
+export const TASK_TRAILER = "Harness-Task";
+
+export interface BranchState {
+  commit: string;
+  /** The worktree in which it is checked out, if it is. */
+  checkedOutIn: string | undefined;
+}
+
+/** Nothing if there is no such branch. */
+export async function readBranch({ git }: UserRepository, name: string): Promise<BranchState | undefined> {
+  const ref = `refs/heads/${name}`;
+  const rows = await git(["for-each-ref", "--format=%(refname)%00%(objectname)%00%(worktreepath)%00", ref]);
+  const [found, commit = "", worktree] = splitRecords(rows);
+  return found === ref ? { commit, checkedOutIn: worktree?.trim() || undefined } : undefined;
+}
+
+/** Moves the branch only if it is still at `from`, and with no `from` only makes it. Gives what git said otherwise. */
+export async function moveBranch(
+  { git }: UserRepository,
+  name: string,
+  { from = "", to }: { from?: string; to: string },
+): Promise<string | undefined> {
+  try {
+    await git(["update-ref", "--no-deref", "-m", "harness-kit: backlog", `refs/heads/${name}`, to, from]);
+    return undefined;
+  } catch (error) {
+    if (error instanceof GitError) return error.message;
+    throw error;
+  }
+}
+
+/** Whether `commit` is `tip` or comes before it. */
+export async function leadsTo({ git }: UserRepository, commit: string, tip: string): Promise<boolean> {
+  return commit === tip || asLine(await git(["merge-base", commit, tip], { accept: [1, 128] })) === commit;
+}
+
+/** The files of a commit, as a checkout of it would have them. */
+export async function snapshotOfCommit(workspace: Workspace, commit: string): Promise<Snapshot> {
+  const { repository } = workspace.place;
+  if (!repository) throw new Error(`${workspace.root} is not in a git repository.`);
+  const onDisk = await workspace.snapshot();
+  const tree = await asCheckedOut(workspace, repository, commit, onDisk);
+  workspace.watchAs(tree, onDisk);
+  return tree;
+}
+
+/** Writes a commit that makes the change `from` → `to` on `parent`. No branch moves, and no hook runs. */
+export function writeCommit(
+  workspace: Workspace,
+  { parent, from, to, message }: { parent: string; from: Snapshot; to: Snapshot; message: string },
+): Promise<{ commit: string } | { error: string }> {
+  return Staging.use(workspace, async (staging) => {
+    // Whatever was proved is committed, even if the user's own checkout would ignore it.
+    const paths = (await workspace.changes(from, to)).map(({ path }) => path);
+    const { nested } = await staging.sort(paths);
+    if (nested.length > 0) return inNestedRepository(nested);
+    const tree = await staging.tree(parent, to, paths);
+    return {
+      commit: asLine(await staging.repository.git(["commit-tree", tree, "-p", parent], { input: message })),
+    };
+  });
+}
+
+export interface TaskCommit {
+  commit: string;
+  subject: string;
+  task: string;
+}
+
+/** The commits of these revisions that name a task, the newest first. */
+export async function taskCommits({ git }: UserRepository, revisions: string[]): Promise<TaskCommit[]> {
+  const format = `--format=%H%n%s%n%(trailers:key=${TASK_TRAILER},valueonly,unfold)`;
+  const log = await git([
+    "log",
+    "-z",
+    "--no-show-signature",
+    `--grep=^${TASK_TRAILER}:`,
+    format,
+    ...revisions,
+    "--",
+  ]);
+  return log
+    .toString()
+    .split("\0")
+    .flatMap((record) => {
+      const [commit = "", subject = "", ...tasks] = record.split("\n");
+      return tasks.filter(Boolean).map((task) => ({ commit, subject, task }));
+    });
+}
