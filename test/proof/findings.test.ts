@@ -90,6 +90,35 @@ test("a rewritten test, a golden file and a loosened assertion are told apart", 
   expect(proof.edited.map(({ test: name }) => name)).toEqual(["test/cart.test.js > adds prices", ROUNDS_ID]);
 });
 
+test("a deleted test is shown by its own lines, and one that is only hidden by what hides it", async () => {
+  const project = changedProject(GREEN);
+  const rest = { "is nothing on nothing": ["tax(1)", 0] };
+  const deleted = await project.proveOnly(
+    { "test/tax.test.js": taxTests(rest), "test/fixtures/rate.txt": "10\n" },
+    ARGS,
+  );
+  expect(deleted.findings).toMatchObject([
+    {
+      code: "DROPPED",
+      test: ROUNDS_ID,
+      diff: '-test("rounds half up", () => {\n-  assert.equal(tax(25), 3);\n-});',
+    },
+  ]);
+
+  const unreached = GREEN["test/tax.test.js"].replace('test("rounds', 'if (false)\ntest("rounds');
+  const hidden = await project.proveOnly({ "test/tax.test.js": unreached }, ARGS);
+  expect(hidden.findings).toMatchObject([{ code: "DROPPED", diff: expect.stringContaining("+if (false)") }]);
+});
+
+test("the message about two long texts shows where they differ", async () => {
+  const long = taxTests({
+    prints: ['"word ".repeat(3000) + tax(25) + " due"', '"word ".repeat(3000) + "3 due"'],
+  });
+  const project = changedProject({ ...GREEN, "test/tax.test.js": long });
+  const { findings } = await project.proveOnly({ "src/tax.js": FLOORED }, ARGS);
+  expect(findings[0].message).toMatch(/word 3 due.*word 2 due/);
+});
+
 test("a deleted file and a narrowed runner are each one finding", async () => {
   const project = changedProject(GREEN);
   const deleted = await project.proveOnly({ "test/tax.test.js": null }, ARGS);

@@ -123,6 +123,34 @@ describe("go test", { tags: ["go"], timeout: 240_000 }, () => {
     expect(messageOf("panics/a_test.go > TestA")).toContain("boom");
   });
 
+  test("a rename that only a helper follows names the file and needs the change; an edit names its function", async () => {
+    const cases = (name, last) => `func twice(n int) int { return ${name}(n) }
+
+func TestTwice(t *testing.T) {
+	t.Run("first", func(t *testing.T) { twice(1) })
+	t.Run("last", func(t *testing.T) { twice(${last}) })
+}`;
+    const { proveOnly } = goProject({
+      "go.mod": "module example.test/m\n\ngo 1.22\n",
+      "calc.go": double("n + n"),
+      "calc_test.go": tests("calc", cases("Double", 2)),
+    });
+    const args = ["--test", "go test", "--prove"];
+    const renamed = await proveOnly(
+      {
+        "calc.go": double("n + n").replace("Double", "Twice"),
+        "calc_test.go": tests("calc", cases("Twice", 2)),
+      },
+      args,
+    );
+    expect(renamed.findings).toMatchObject([
+      { code: "REWRITTEN", test: "calc_test.go", file: "calc_test.go" },
+    ]);
+
+    const { edited } = await proveOnly({ "calc_test.go": tests("calc", cases("Double", 3)) }, args);
+    expect(edited).toEqual([{ test: "calc_test.go > TestTwice", file: "calc_test.go", line: 7 }]);
+  });
+
   test("the command gets go's usual text and exit code, and never a cached result", async () => {
     const { proveOnly, scratch, read } = goProject({
       "go.mod": "module example.test/m\n\ngo 1.22\n",

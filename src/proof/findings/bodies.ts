@@ -3,6 +3,8 @@ import { lastName, SEPARATOR, type Test } from "../runs/test-run.ts";
 
 export interface Body {
   line: number;
+  /** The name on its first line. */
+  name: string | undefined;
   text: string;
   /** Without its name and its layout, so that a renamed or reformatted test is the same. */
   essence: string;
@@ -46,15 +48,27 @@ export function bodiesIn(text: string, tests: readonly Test[]): Map<string, Body
   return bodies;
 }
 
+/** One that is only commented out, or has lost the name that made it a test, is still in `text`. */
+export function isErased(body: Body | undefined, text = ""): boolean {
+  if (!body) return false;
+  const [head = "", ...rest] = body.text.split("\n");
+  const hasRest = rest.length > 0 && text.replaceAll("\r\n", "\n").includes(rest.join("\n"));
+  return !hasRest && !text.includes(head.trim());
+}
+
+/** Only the first name on a line can be that of a test. */
+function nameOn(line: string): string | undefined {
+  const [match] = line.slice(0, LONGEST_LINE).matchAll(NAMES);
+  return match
+    ?.slice(1)
+    .find((part) => part !== undefined)
+    ?.replace(/\\(.)/g, "$1");
+}
+
 function linesByName(lines: readonly string[]): Map<string, number[]> {
   const found = new Map<string, number[]>();
   lines.forEach((text, at) => {
-    // Only the first name on a line can be that of a test.
-    const [match] = text.slice(0, LONGEST_LINE).matchAll(NAMES);
-    const name = match
-      ?.slice(1)
-      .find((part) => part !== undefined)
-      ?.replace(/\\(.)/g, "$1");
+    const name = nameOn(text);
     if (name === undefined || /^\s*(import|from|expect|assert|return)\b/.test(text)) return;
     if (!found.has(name)) found.set(name, []);
     found.get(name)?.push(at + 1);
@@ -80,5 +94,5 @@ function blockAt(lines: readonly string[], first: number): Body {
   const text = lines.slice(start, endOf(start)).join("\n").trimEnd();
   const [head = "", ...rest] = text.split("\n");
   const nameless = [head.slice(0, LONGEST_LINE).replace(new RegExp(NAMES.source), ""), ...rest].join("");
-  return { line: start + 1, text, essence: nameless.replace(/[\s'"`,;]/g, "") };
+  return { line: start + 1, name: nameOn(head), text, essence: nameless.replace(/[\s'"`,;]/g, "") };
 }

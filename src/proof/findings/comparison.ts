@@ -4,7 +4,7 @@ import type { Confirmed } from "../runs/mixes.ts";
 import { ran, type Test, type TestRun } from "../runs/test-run.ts";
 import { readTexts } from "../sides/read-texts.ts";
 import type { Sides } from "../sides/sides.ts";
-import { bodiesIn, type Body } from "./bodies.ts";
+import { bodiesIn, type Body, isErased } from "./bodies.ts";
 import { pairUp } from "./pairing.ts";
 
 export interface Runs {
@@ -21,6 +21,8 @@ export interface Comparison extends Runs {
   lineage: { old: Test; now: Test | undefined }[];
   oldBodies: ReadonlyMap<string, Body>;
   newBodies: ReadonlyMap<string, Body>;
+  /** The old tests whose lines are gone from their files. */
+  erased: ReadonlySet<string>;
 }
 
 export async function compare(
@@ -37,8 +39,12 @@ export async function compare(
   const current = [...after.tests.values()];
 
   const changed = [...new Set([...sides.testSide, ...sides.codeSide].map(({ path }) => path))];
-  const oldBodies = await bodiesOf(workspace, sides.before, changed, allOld);
-  const newBodies = await bodiesOf(workspace, sides.after, changed, current);
+  // The files that did not change are the same on both sides.
+  const withTests = new Set([...allOld, ...current].flatMap(({ file, inCode }) => (inCode ? [] : file)));
+  const files = changed.filter((file) => withTests.has(file));
+  const newTexts = await readTexts(workspace, sides.after, files);
+  const oldBodies = bodiesOf(await readTexts(workspace, sides.before, files), allOld);
+  const newBodies = bodiesOf(newTexts, current);
 
   const vanished = old.filter(({ id }) => !ran(after.tests.get(id)));
   const appeared = current.filter((test) => ran(test) && !ran(before.tests.get(test.id)) && !isOld(test));
@@ -60,24 +66,16 @@ export async function compare(
     const same = after.tests.get(test.id);
     return { old: test, now: ran(same) ? same : pairs.get(test.id) };
   });
-  return { ...runs, command, sides, lineage, oldBodies, newBodies };
+  const erased = new Set(
+    vanished.flatMap(({ id, file }) => (isErased(oldBodies.get(id), newTexts.get(file)) ? id : [])),
+  );
+  return { ...runs, command, sides, lineage, oldBodies, newBodies, erased };
 }
 
-/** Only in the files that changed, since the others are the same on both sides. */
-async function bodiesOf(
-  workspace: Workspace,
-  tree: string,
-  changed: readonly string[],
-  tests: readonly Test[],
-): Promise<Map<string, Body>> {
-  const byFile = new Map(changed.map((file) => [file, [] as Test[]]));
+function bodiesOf(texts: ReadonlyMap<string, string>, tests: readonly Test[]): Map<string, Body> {
+  const byFile = new Map([...texts.keys()].map((file) => [file, [] as Test[]]));
   for (const test of tests) if (!test.inCode) byFile.get(test.file)?.push(test);
-  const files = changed.filter((file) => byFile.get(file)?.length);
-  const bodies = new Map<string, Body>();
-  for (const [file, text] of await readTexts(workspace, tree, files)) {
-    for (const [id, body] of bodiesIn(text, byFile.get(file) ?? [])) bodies.set(id, body);
-  }
-  return bodies;
+  return new Map([...texts].flatMap(([file, text]) => [...bodiesIn(text, byFile.get(file) ?? [])]));
 }
 
 /** Whether the test's own lines differ between its two forms. */

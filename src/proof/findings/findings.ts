@@ -1,6 +1,7 @@
 // All the findings of a comparison.
 import type { Finding } from "../../journal/events/proof.ts";
 import { formatList } from "../../text/format.ts";
+import { obstacleTo, testsThat } from "../runs/test-run.ts";
 import { needsNoTest } from "../sides/test-files.ts";
 import type { Comparison } from "./comparison.ts";
 import { failingTests, flakyTests, nothingRan, otherFailures } from "./failing.ts";
@@ -46,7 +47,10 @@ export function findingsOf(comparison: Comparison, fixed: readonly string[], dem
   );
 }
 
-function unprovedCode({ sides }: Comparison, { prove }: Demands): Finding[] {
+function unprovedCode({ sides, after, newTests }: Comparison, { prove }: Demands): Finding[] {
+  // Tests that cannot load without the change do need it, even if only a helper of theirs was edited.
+  if (testsThat("passed", after).some(({ id }) => !newTests.tests.has(id) && obstacleTo(newTests, id)))
+    return [];
   const code = sides.codeSide.map(({ path }) => path).filter((path) => !needsNoTest(path));
   if (code.length === 0) return [];
   const found = finding("UNPROVED", `No test fails without the change to ${formatList(code, 3)}.`, {

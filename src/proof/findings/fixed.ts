@@ -1,5 +1,6 @@
 import type { Proof } from "../../journal/events/proof.ts";
-import { obstacleTo, type Test, testsThat } from "../runs/test-run.ts";
+import { obstacleTo, SEPARATOR, type Test, testsThat } from "../runs/test-run.ts";
+import type { Body } from "./bodies.ts";
 import { type Comparison, isEdited } from "./comparison.ts";
 
 /** The tests that pass with the change to the code, and not without it. */
@@ -30,10 +31,17 @@ export function fixedTests(comparison: Comparison): string[] {
 export function editedTests(comparison: Comparison): Proof["edited"] {
   const edited = new Map<string, Proof["edited"][number]>();
   for (const { old, now } of comparison.lineage) {
-    const line = now && comparison.newBodies.get(now.id)?.line;
-    if (!now || !line || !isEdited(comparison, old, now)) continue;
-    const place = `${now.file}:${line}`;
-    if (!edited.has(place)) edited.set(place, { test: now.id, file: now.file, line });
+    const body = now && comparison.newBodies.get(now.id);
+    if (!now || !body || !isEdited(comparison, old, now)) continue;
+    const place = `${now.file}:${body.line}`;
+    if (!edited.has(place)) edited.set(place, { test: ownerOf(now, body), file: now.file, line: body.line });
   }
   return [...edited.values()];
+}
+
+/** The function that holds a case, since the edit may be to any of its cases. */
+function ownerOf({ id }: Test, { name }: Body): string {
+  const parts = id.split(SEPARATOR);
+  const at = parts.findLastIndex((part) => part === name || part.startsWith(`${name}[`));
+  return at === -1 ? id : [...parts.slice(0, at), name].join(SEPARATOR);
 }

@@ -1,9 +1,11 @@
 // What became of the tests that were there before: silenced, rewritten or dropped.
+import { posix } from "node:path";
 import type { Finding } from "../../journal/events/proof.ts";
 import { formatList } from "../../text/format.ts";
 import { testFilesOf } from "../sides/selection.ts";
+import type { Sides } from "../sides/sides.ts";
 import { configuresRunner } from "../sides/test-files.ts";
-import { obstacleTo, ran, type Test } from "../runs/test-run.ts";
+import { type Obstacle, obstacleTo, ran, type Test } from "../runs/test-run.ts";
 import { type Comparison, isEdited } from "./comparison.ts";
 import { finding, withFailure } from "./finding.ts";
 
@@ -11,7 +13,7 @@ const MISSED_COVERAGE = /coverage.*(threshold|not met|does not meet|not reached)
 
 /** The tests that ran before and do not run now. `isBroken` means that a new failure may have stopped the run. */
 export function lostTests(comparison: Comparison, isBroken: boolean): Finding[] {
-  const { after, oldTests, lineage, sides, newBodies } = comparison;
+  const { after, oldTests, lineage, sides, newBodies, erased } = comparison;
   if (!after.perTest || after.unreadable) return [];
   const deleted = new Set(
     [...sides.testSide, ...sides.codeSide].flatMap(({ path, kind }) => (kind === "deleted" ? path : [])),
@@ -26,14 +28,15 @@ export function lostTests(comparison: Comparison, isBroken: boolean): Finding[] 
     return !isFileDone && (isBroken || after.failsOutside || !oldTests.tests.has(id));
   }
 
+  function whyAbsent({ id, file }: Test): string {
+    if (deleted.has(file)) return "Its file is deleted.";
+    return erased.has(id) ? "It is deleted." : "It no longer runs.";
+  }
+
   return lineage.flatMap(({ old, now }) => {
     if (now || wasNeverReached(old)) return [];
     const remains = after.tests.get(old.id);
-    const fate = remains
-      ? `Now ${remains.status}.`
-      : deleted.has(old.file)
-        ? "Its file is deleted."
-        : "It no longer runs.";
+    const fate = remains ? `Now ${remains.status}.` : whyAbsent(old);
     const about = { ...old, line: remains && (newBodies.get(old.id)?.line ?? remains.line) };
     const form = oldTests.tests.get(old.id);
     if (form?.status === "passed") return finding("DROPPED", `${fate} It would pass on the new code.`, about);
@@ -94,7 +97,7 @@ export function rewrittenFiles(comparison: Comparison, lost: readonly Finding[])
     ) {
       return naming(
         id,
-        withFailure("REWRITTEN", "Its old form cannot run on the new code", obstacle, message),
+        withFailure("REWRITTEN", "Its old form cannot run on the new code", blamed(obstacle, sides), message),
       );
     }
     if (lost.some((it) => it.file === file || it.file?.startsWith(`${file}/`) || file === "")) return [];
@@ -116,6 +119,14 @@ export function rewrittenFiles(comparison: Comparison, lost: readonly Finding[])
     );
   }
   return findings;
+}
+
+/** Where a whole package cannot be built, the changed test file that the compiler names first. */
+function blamed(obstacle: Obstacle, { testSide }: Sides): Obstacle {
+  if (testSide.some(({ path }) => path === obstacle.file)) return obstacle;
+  const named = /([\w.-]+):\d+/.exec(obstacle.message)?.[1] ?? "";
+  const file = testSide.find(({ path }) => path === posix.join(obstacle.file, named))?.path;
+  return file === undefined ? obstacle : { ...obstacle, id: file, file };
 }
 
 /** Whatever kept the old tests from being compared one by one. */

@@ -55,7 +55,7 @@ export async function withDiffs(
   comparison: Comparison,
   findings: readonly Finding[],
 ): Promise<Finding[]> {
-  const { sides, lineage, oldBodies, newBodies, before, after } = comparison;
+  const { sides, lineage, oldBodies, newBodies, erased, before, after } = comparison;
   if (!findings.some(changesATest)) return [...findings];
   const changed = sides.testSide.map(({ path }) => path);
   const testFiles = testFilesOf(before, after);
@@ -64,8 +64,7 @@ export async function withDiffs(
 
   async function diffOf({ test = "", file = "" }: Finding): Promise<string> {
     const [was, is] = [oldBodies.get(earlierIds.get(test) ?? test)?.text, newBodies.get(test)?.text];
-    const isGone =
-      is === undefined && changed.includes(file) && support.length === 0 && !after.tests.has(test);
+    const isGone = erased.has(test) && !after.tests.has(test);
     if (was !== undefined && was !== is && (is !== undefined || isGone)) {
       const { hunks } = structuredPatch("", "", `${was}\n`, is === undefined ? "" : `${is}\n`, "", "", {
         context: 2,

@@ -11,7 +11,8 @@ interface Thrown {
   expected?: unknown;
 }
 
-const LONGEST_VALUE = 80;
+const LONGEST_VALUE = 70;
+const LEAD = 20;
 const DEEPEST_PLACE = 8;
 const MOST_FRAMES = 4;
 const FOREIGN_FRAME = /node_modules|node:|<anonymous>\)$|node-preload\.cjs/;
@@ -49,15 +50,27 @@ export function expectedAndGot(expected: unknown, actual: unknown, place: string
     const key = keys.find((name) => !isDeepStrictEqual(expected[name], actual[name]));
     if (key !== undefined) return expectedAndGot(expected[key], actual[key], [...place, key]);
   }
-  return `expected ${short(expected)}, got ${short(actual)}${place.length > 0 ? ` at ${place.join(".")}` : ""}`;
+  const [wanted, got] = [inOneLine(expected), inOneLine(actual)];
+  const from = startOfDifference(wanted, got);
+  return `expected ${part(wanted, from)}, got ${part(got, from)}${place.length > 0 ? ` at ${place.join(".")}` : ""}`;
 }
 
 const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null;
 
-function short(value: unknown): string {
-  const text = inspect(value, { breakLength: Infinity, compact: true }).replace(/\s*\n\s*/g, " ");
-  return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
+const inOneLine = (value: unknown): string =>
+  inspect(value, { breakLength: Infinity, compact: true, maxStringLength: null }).replace(/\s*\n\s*/g, " ");
+
+/** Two long texts are shown from just before the place where they part. */
+function startOfDifference(a: string, b: string): number {
+  let same = 0;
+  while (same < a.length && a[same] === b[same]) same++;
+  return a !== b && same > LONGEST_VALUE - LEAD ? same - LEAD : 0;
+}
+
+function part(text: string, from: number): string {
+  const end = from + LONGEST_VALUE;
+  return `${from > 0 ? "…" : ""}${text.slice(from, end)}${text.length > end ? "…" : ""}`;
 }
 
 const COLOR = new RegExp(`${String.fromCodePoint(27)}\\[[\\d;]*m`, "g");
