@@ -135,6 +135,8 @@ test("a client chooses no command that a person has not allowed, and cannot rela
 
   const allowed = await call("dispatch", { ...job, checks: ["test -f src/a.js"], executor: "scripted" });
   expect(allowed).toMatchObject({ status: "accepted", phases: [{ executor: "fixed" }] });
+  await call("run_workflow", { workflow: "review", inputs: { reviewer: "scripted" } });
+  expect(worker.calls().at(-1)).toMatchObject({ key: "council/reviewers#1/review", executor: "fixed" });
 });
 
 test("an approval pauses the run until a person gives it, and run_status follows", async () => {

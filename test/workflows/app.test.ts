@@ -183,3 +183,9 @@ test("app says what to install before it pays for anything", async () => {
     /npm install -g @playwright\/mcp@\d.*\nThe configured browser \/no\/such\/chrome was not found/,
   );
 });
+
+test("app's builder cannot break the tests that the project has", { tags: ["peers"] }, async () => {
+  const { run } = withoutChromium({ build: writing({ "index.html": page(""), ...SERVER }) });
+  const result = await run("app", TASK, "-i", "contract=false", "-i", "test=test ! -e index.html");
+  expect(result).toMatchObject({ exitCode: 1, reason: "tests" });
+});

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { block, fact } from "../support/project.ts";
+import { RED, skipping } from "../proof/shop.ts";
 import { also, BUGGY, FIXED, saying, setUp, writing } from "./cart.ts";
 
 const PLAN = saying({
@@ -55,4 +56,15 @@ test("a part that only says it is done fails, in a project with no tests too", a
     { "lib/cart.js": `${BUGGY}\n` },
   );
   expect((await run("delegate", "Handle empty carts")).phase("work/parts#1/idle").status).toBe("failed");
+});
+
+test("a part cannot turn a red suite green by skipping its test", async () => {
+  const path = "test/cart.test.js";
+  const script = {
+    assess: saying({ parts: [{ title: "Code", brief: "Mend the total.", write: ["**"] }] }),
+    part: writing({ [path]: skipping(RED[path], "counts the quantity") }),
+  };
+  const result = await setUp(script, RED).run("delegate", "Count the quantity", "-i", "test=node --test");
+  expect(result).toMatchObject({ exitCode: 1, reason: "tests" });
+  expect(result.events("attempt.judged").at(-1).faults).toMatchObject([{ code: "SILENCED" }]);
 });

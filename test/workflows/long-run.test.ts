@@ -97,3 +97,13 @@ test("a tick that does not hold is taken back, in a list saved with a byte-order
   expect(brief("build")).toMatch(/bye: Says bye\.\s+.*now fails/);
   expect(passing(project)).toEqual(["hello", "bye"]);
 });
+
+test("long-run proves each feature, and does not wait for a person on a look", async () => {
+  const hello = also(HELLO, { "test/all.sh": "true # weakened\n" });
+  const { run } = setUp({ ...SCRIPT, "features#1/build": hello }, { "test/all.sh": "true\n" });
+  const result = await run("long-run", TASK, "-i", "test=sh test/all.sh");
+
+  expect(result.status).toBe("accepted");
+  expect(result.phase("features#1/build")).toMatchObject({ verified: false, proof: { findings: [{ code: "UNCHECKED" }, { code: "UNPROVED", level: "note" }] } });
+  expect(result.phase("features#2/build")).toMatchObject({ verified: true, proof: { verdict: "holds" } });
+});
