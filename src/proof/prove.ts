@@ -10,11 +10,11 @@ import { editedTests, fixedTests } from "./findings/fixed.ts";
 import { namingIgnored, withoutNewlyNamed } from "./findings/ignored-needs.ts";
 import { addedLines, marksIn } from "./findings/marks.ts";
 import { byCause, withDiffs } from "./findings/present.ts";
-import { type Baseline, baselineOf } from "./runs/baseline.ts";
+import { type Baseline, baselineOf, withSettingsIfNeeded } from "./runs/baseline.ts";
 import { type IgnoredEntry, ignoredEntries } from "./runs/ignored-files.ts";
 import { confirmAfter, type Run, runNewTests, runOldTests } from "./runs/mixes.ts";
 import { RunMemory } from "./runs/remembered.ts";
-import { TestBed } from "./runs/test-bed.ts";
+import { type Provisions, TestBed } from "./runs/test-bed.ts";
 import { tally, type TestRun } from "./runs/test-run.ts";
 import { filesThatMatter, testFilesOf } from "./sides/selection.ts";
 import { sidesOf, type Trees } from "./sides/sides.ts";
@@ -68,23 +68,37 @@ export async function prove(bed: TestBed, request: ProofRequest): Promise<Proof>
   const { terms, signal, expectsFailure } = request;
   const { origin: workspace } = bed;
   const name = formatCommand(terms.run);
-  const { run: before, provisions, hindrance, memory, ignored } = await runBaseline(bed, request);
+  const baseline = await runBaseline(bed, request);
+  const { run: before, hindrance, memory, ignored } = baseline;
 
   const added = await addedLines(workspace, request);
   const addedText = added.map(({ text }) => text).join("\n");
-  const needed = ignored.filter(({ kind }) => provisions.lends.includes(kind));
-  const lent = await withoutNewlyNamed(workspace, request.before, needed, addedText);
+  const lentWith = ({ lends }: Provisions): Promise<IgnoredEntry[]> => {
+    const needed = ignored.filter(({ kind }) => lends.includes(kind));
+    return withoutNewlyNamed(workspace, request.before, needed, addedText);
+  };
   const timeoutMs =
     terms.timeoutMs ?? Math.min(DEFAULT_TIMEOUT_MS, Math.max(HANG.leastMs, HANG.times * before.elapsedMs));
   const command = {
     ...terms,
     timeoutMs: before.exitCode === 0 ? timeoutMs : (terms.timeoutMs ?? DEFAULT_TIMEOUT_MS),
   };
-  const run: Run = (label, tree, only) =>
-    bed.run(label, { tree, command, provisions, ignored: lent, only, signal });
+  const runnerWith =
+    (provisions: Provisions): Run =>
+    async (label, tree, only) =>
+      bed.run(label, { tree, command, provisions, ignored: await lentWith(provisions), only, signal });
 
-  const spared = provisions.build || provisions.surroundings ? undefined : request.ranAlready;
-  const first = spared ?? (await run({ run: "after" }, request.after));
+  const spared =
+    baseline.provisions.build || baseline.provisions.surroundings ? undefined : request.ranAlready;
+  const bare = spared ?? (await runnerWith(baseline.provisions)({ run: "after" }, request.after));
+  const mayNeedSettings = !expectsFailure && ignored.some(({ kind }) => kind === "plain");
+  const retried = mayNeedSettings
+    ? await withSettingsIfNeeded(baseline, bare, (more) =>
+        runnerWith(more)({ run: "after", note: "with ignored files" }, request.after),
+      )
+    : undefined;
+  const { run: first, provisions } = retried ?? { run: bare, provisions: baseline.provisions };
+  const [run, lent] = [runnerWith(provisions), await lentWith(provisions)];
   if (couldNotStart(before)) checkRunnable(terms, first);
   const after = expectsFailure ? { ...first, flaky: [] } : await confirmAfter(run, request, first, before);
 

@@ -82,6 +82,14 @@ describe("an ordinary check that runs tests", () => {
     expect(project.exists("src/lib")).toBe(false);
   });
 
+  test("a fix is proved although the one test that needs an ignored file failed before", async () => {
+    const reading = `import { readFileSync } from "node:fs";\n${cartTests({ counts: ['total([{ price: 2, count: +readFileSync("count.txt") }])', 6] })}`;
+    const files = { ...GREEN, ".gitignore": "count.txt\n", "count.txt": "3", "test/count.test.js": reading };
+    const { dispatch } = setting(files, turn({ "src/cart.js": FIXED_CART }));
+    const { proof } = (await dispatch("--test", TEST, "--prove", "--retries", "0")).phase("dispatch");
+    expect(proof).toMatchObject({ verdict: "holds", fixed: ["test/count.test.js > counts"] });
+  });
+
   test("P5: the worker and the user are told of a test that failed already", async () => {
     const files = { ...RED, "src/tax.js": TAX.replace("round", "floor") };
     const { project, worker, dispatch } = setting(files, turn(FIX));

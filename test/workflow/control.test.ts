@@ -283,12 +283,23 @@ describe("script", () => {
     });
   });
 
-  it.each([true, false])("has its failure printed once, with continueOnFailure: %s", async (continueOnFailure) => {
-    const project = createProject({ "s.mjs": 'export default () => ({ success: false, output: "No.\\nThe cause." });' });
-    const phases = [{ name: "s", script: `${project.root}/s.mjs`, continueOnFailure }, { name: "next", command: "true" }];
-    const { stdout, stderr } = await project.agent(["run", workflowFile(project, phases)]);
-    expect([stdout, stderr].map((text) => text.includes("The cause."))).toEqual([!continueOnFailure, continueOnFailure]);
-  });
+  it.each([true, false])(
+    "has its failure printed once, with continueOnFailure: %s",
+    async (continueOnFailure) => {
+      const project = createProject({
+        "s.mjs": 'export default () => ({ success: false, output: "No.\\nThe cause." });',
+      });
+      const phases = [
+        { name: "s", script: `${project.root}/s.mjs`, continueOnFailure },
+        { name: "next", command: "true" },
+      ];
+      const { stdout, stderr } = await project.agent(["run", workflowFile(project, phases)]);
+      expect([stdout, stderr].map((text) => text.includes("The cause."))).toEqual([
+        !continueOnFailure,
+        continueOnFailure,
+      ]);
+    },
+  );
 });
 
 describe("serve", () => {

@@ -127,18 +127,22 @@ test("fix starts from a test that already fails, with the command and test files
   expect(brief("reproduce")).toContain("Reduce of empty array");
 });
 
-test("with an unknown runner, a reproduction that deletes a test file is unchecked, and reviewers see it", { tags: ["make"] }, async () => {
-  const { run, brief } = setUp({
-    reproduce: also(REPRODUCE, { "lib/cart.test.js": null }),
-    author: writing({ "lib/cart.js": FIXED }),
-    review: NO_FINDINGS,
-  });
-  expect((await run("fix", TASK)).phase("red/reproduce")).toMatchObject({
-    verified: false,
-    proof: { findings: [{ code: "UNCHECKED", file: "lib/cart.test.js" }] },
-  });
-  expect(brief("review")).toContain(`-${OLD_TEST}`);
-});
+test(
+  "with an unknown runner, a reproduction that deletes a test file is unchecked, and reviewers see it",
+  { tags: ["make"] },
+  async () => {
+    const { run, brief } = setUp({
+      reproduce: also(REPRODUCE, { "lib/cart.test.js": null }),
+      author: writing({ "lib/cart.js": FIXED }),
+      review: NO_FINDINGS,
+    });
+    expect((await run("fix", TASK)).phase("red/reproduce")).toMatchObject({
+      verified: false,
+      proof: { findings: [{ code: "UNCHECKED", file: "lib/cart.test.js" }] },
+    });
+    expect(brief("review")).toContain(`-${OLD_TEST}`);
+  },
+);
 
 test("fix pays for nothing in a project with no test command", async () => {
   const { run, worker } = setUp({}, { "a.txt": "a\n" });

@@ -104,6 +104,9 @@ test("long-run proves each feature, and does not wait for a person on a look", a
   const result = await run("long-run", TASK, "-i", "test=sh test/all.sh");
 
   expect(result.status).toBe("accepted");
-  expect(result.phase("features#1/build")).toMatchObject({ verified: false, proof: { findings: [{ code: "UNCHECKED" }, { code: "UNPROVED", level: "note" }] } });
+  expect(result.phase("features#1/build")).toMatchObject({
+    verified: false,
+    proof: { findings: [{ code: "UNCHECKED" }, { code: "UNPROVED", level: "note" }] },
+  });
   expect(result.phase("features#2/build")).toMatchObject({ verified: true, proof: { verdict: "holds" } });
 });

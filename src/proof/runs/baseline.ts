@@ -5,7 +5,7 @@ import { commandIn } from "../project-commands.ts";
 import type { IgnoredKind } from "./ignored-files.ts";
 import type { Remembered, RunMemory } from "./remembered.ts";
 import type { Provisions, RunRequest, TestBed } from "./test-bed.ts";
-import { isClean, tally, type TestRun, testsThat } from "./test-run.ts";
+import { isClean, obstacleTo, tally, type TestRun, testsThat } from "./test-run.ts";
 
 export interface Baseline extends Remembered {
   /** Why the old files cannot be tested in a copy, with the setting that mends it. */
@@ -64,6 +64,30 @@ function doesBetter(run: TestRun, other: TestRun): boolean {
     ) ||
     (other.failsOutside && run.exitCode === 0)
   );
+}
+
+/**
+ * A test that fails on the old code cannot show there that it needs settings which git ignores, such as a `.env`.
+ * So if it still fails, this tries it on the new code with them. Gives that run if it then passes.
+ */
+export async function withSettingsIfNeeded(
+  { run: before, provisions }: Baseline,
+  after: TestRun,
+  runWith: (provisions: Provisions) => Promise<TestRun>,
+): Promise<{ run: TestRun; provisions: Provisions } | undefined> {
+  const isFailingIn = (run: TestRun, id: string): boolean =>
+    run.tests.get(id)?.status === "failed" || obstacleTo(run, id) !== undefined;
+  const stillFails =
+    (before.failsOutside && after.failsOutside) ||
+    [...testsThat("failed", after), ...after.obstacles.values()].some(({ id }) => isFailingIn(before, id));
+  if (!stillFails || after.timedOut || provisions.lends.includes("plain")) return undefined;
+
+  const more: Provisions = { ...provisions, lends: [...provisions.lends, "plain"] };
+  const run = await runWith(more);
+  const mendsAnOldFailure =
+    (after.failsOutside && before.failsOutside && run.exitCode === 0) ||
+    testsThat("passed", run).some(({ id }) => isFailingIn(after, id) && isFailingIn(before, id));
+  return mendsAnOldFailure ? { run, provisions: more } : undefined;
 }
 
 /** The least first. Build output is never among them, since it would let one mix run the code of another. */
