@@ -8,6 +8,7 @@ import { demoCommand } from "./commands/demo.ts";
 import { diffCommand } from "./commands/diff.ts";
 import { dispatchCommand } from "./commands/dispatch.ts";
 import { doctorCommand } from "./commands/doctor.ts";
+import { hookCommand } from "./commands/hook.ts";
 import { initCommand } from "./commands/init.ts";
 import { listCommand } from "./commands/list.ts";
 import { logsCommand } from "./commands/logs.ts";
@@ -48,6 +49,7 @@ undoCommand(program);
 pruneCommand(program);
 initCommand(program);
 doctorCommand(program);
+hookCommand(program);
 mcpCommand(program);
 workerCommand(program);
 // Last, because the commands would inherit its settings.

@@ -1,9 +1,9 @@
 // What `init` does only with the person's consent.
 import { createInterface } from "node:readline";
 import which from "which";
+import { hasHooks, installHooks } from "../runtime/setup/install-hooks.ts";
 import { printable } from "../text/text.ts";
 import { UsageError } from "../text/usage-error.ts";
-import { hasStopHook, installStopHook } from "./install-stop-hook.ts";
 import { hookState, installHook } from "./verify/install-hook.ts";
 
 export const say = (text: string): void => void process.stdout.write(`${printable(text)}\n`);
@@ -44,12 +44,12 @@ export async function offerStopHook(root: string, wanted: boolean | undefined): 
     ? present.length > 0
       ? present
       : both
-    : present.filter((agent) => !hasStopHook(root, agent));
+    : present.filter((agent) => !hasHooks(root, agent));
   if (wanted === false || agents.length === 0) return;
 
   const names = agents.join(" and ");
   const answer =
-    wanted ?? (await confirm(`Add a Stop hook to ${names}, so that a false quote cannot end a turn?`));
-  if (answer === undefined) return say(`To hold ${names} to true quotes: harness-agent init --stop-hook`);
-  if (answer) for (const agent of agents) await attempt(() => installStopHook(root, agent));
+    wanted ?? (await confirm(`Add a Stop hook to ${names}, which runs the tests on what each turn changes?`));
+  if (answer === undefined) return say(`To prove each turn of ${names}: harness-agent init --stop-hook`);
+  if (answer) for (const agent of agents) await attempt(() => installHooks(root, agent));
 }

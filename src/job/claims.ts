@@ -11,16 +11,19 @@ import type { Job } from "./job.ts";
 import { conformData } from "./output-type.ts";
 import { filesNow, type JobSnapshots } from "./snapshots.ts";
 
-export const isStrict = ({ verify }: Job): boolean => verify === "strict" || verify === "relocate";
+/** All that a block's check needs to know of a job. */
+type ClaimTerms = Pick<Job, "verify" | "output" | "base" | "tests"> & { checks: readonly unknown[] };
+
+export const isStrict = ({ verify }: ClaimTerms): boolean => verify === "strict" || verify === "relocate";
 
 /** Every fact of a block: its own list first, then those in its typed output. */
-function factsOf({ output }: Job, block: Block): unknown[] {
+function factsOf({ output }: ClaimTerms, block: Block): unknown[] {
   const facts = [...block.facts];
   if (output) conformData(output, block.data, (fact) => facts.push(fact));
   return facts;
 }
 
-export async function checkBlock(job: Job, snapshots: JobSnapshots, block: Block): Promise<Check[]> {
+export async function checkBlock(job: ClaimTerms, snapshots: JobSnapshots, block: Block): Promise<Check[]> {
   if (job.verify === "off") return [];
   const facts = factsOf(job, block);
   const { workspace, found, editedMeanwhile } = snapshots;
@@ -35,13 +38,16 @@ export async function checkBlock(job: Job, snapshots: JobSnapshots, block: Block
 }
 
 /** What a claim stands as after its check: itself, its correction under `relocate`, or nothing. */
-function standing({ verify }: Job, claim: Claim): unknown {
+function standing({ verify }: ClaimTerms, claim: Claim): unknown {
   if (claim.status === "PASS") return claim.fact;
   return verify === "relocate" && claim.correction ? { ...claim.correction, corrected: true } : undefined;
 }
 
 /** The different claims that stand. Saying one thing twice is one claim. */
-export function trueClaims(job: Job, claims: readonly Claim[]): { facts: StoredFact[]; count: number } {
+export function trueClaims(
+  job: ClaimTerms,
+  claims: readonly Claim[],
+): { facts: StoredFact[]; count: number } {
   const distinct = new Map<string, Record<string, unknown>>();
   for (const claim of claims.map((each) => standing(job, each)).filter(isRecord)) {
     const identity = JSON.stringify([
@@ -60,7 +66,7 @@ export function trueClaims(job: Job, claims: readonly Claim[]): { facts: StoredF
   };
 }
 
-export function falseClaims(job: Job, checks: readonly Check[]): Fault[] {
+export function falseClaims(job: ClaimTerms, checks: readonly Check[]): Fault[] {
   if (!isStrict(job)) return [];
   return checks.flatMap((check, claim) => {
     if (check.status === "PASS" || standing(job, check)) return [];
@@ -71,7 +77,7 @@ export function falseClaims(job: Job, checks: readonly Check[]): Fault[] {
 
 /** What later phases may use of an answer that has been judged. */
 export function resultOf(
-  job: Job,
+  job: ClaimTerms,
   answer: string,
   claims: readonly Claim[],
 ): Pick<Outcome, "output" | "data" | "facts" | "verified"> {

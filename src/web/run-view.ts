@@ -45,6 +45,7 @@ export interface PhaseView extends Omit<PhaseReceipt, "attempts" | "checks"> {
 
 export interface RunView extends Omit<Account, "phases"> {
   kind: EventOf<"run.started">["kind"];
+  cli: EventOf<"run.started">["cli"];
   /** The time of the last event. */
   updated: string;
   phases: PhaseView[];
@@ -104,6 +105,7 @@ export function runView(
   return {
     ...account,
     kind: ledger.start.kind,
+    cli: ledger.start.cli,
     updated,
     phases,
     request: ledger.undone ? undefined : openRequest(ledger),

@@ -1,4 +1,4 @@
-// `init` and the Stop hook. The real claude and codex then run what it wrote, with scripted models.
+// `init`, `doctor` and the hooks. The real claude and codex then run what it wrote, with scripted models.
 import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -8,9 +8,8 @@ import { openTerminal } from "../support/terminal.ts";
 
 const CLAUDE = ".claude/settings.local.json";
 const CODEX = ".codex/hooks.json";
-const OURS = {
-  hooks: [{ type: "command", command: expect.stringMatching(/harness-verify\S* --stop-hook$/) }],
-};
+const OUR_HOOK = expect.objectContaining({ command: expect.stringMatching(/harness-agent\S* hook$/) });
+const OURS = { hooks: [OUR_HOOK] };
 
 test("keeps the settings and hooks that are there, and adds itself once", async () => {
   const theirs = { hooks: [{ type: "command", command: "say done" }] };
@@ -23,8 +22,49 @@ test("keeps the settings and hooks that are there, and adds itself once", async 
   expect((await project.agent(["init", "--stop-hook"])).stdout).toContain("claude already");
 
   expect(project.read(CLAUDE).startsWith(top)).toBe(true);
-  expect(JSON.parse(project.read(CLAUDE)).hooks).toEqual({ Stop: [theirs, OURS] });
-  expect(JSON.parse(project.read(CODEX))).toEqual({ hooks: { Stop: [OURS] } });
+  expect(JSON.parse(project.read(CLAUDE)).hooks).toEqual({ Stop: [theirs, OURS], UserPromptSubmit: [OURS] });
+  expect(JSON.parse(project.read(CODEX))).toEqual({ hooks: { Stop: [OURS], UserPromptSubmit: [OURS] } });
+});
+
+test("replaces our older entry where it stands, and one that names an installation which has moved", async () => {
+  const hook = (command) => ({ type: "command", command });
+  const [before, after] = [hook("say done"), hook("harness-verify --stop-hook --require-block")];
+  const moved = [{ hooks: [hook("node '/gone/a b/bin/harness-agent.js' hook")] }];
+  const project = createProject({
+    [CODEX]: JSON.stringify({
+      hooks: { Stop: [{ hooks: [before, hook("node '/a b/bin/harness-verify.js' --stop-hook"), after] }] },
+    }),
+    [CLAUDE]: JSON.stringify({ hooks: { UserPromptSubmit: moved, Stop: moved } }),
+  });
+  await project.agent(["init", "--stop-hook"]);
+
+  expect(JSON.parse(project.read(CODEX)).hooks).toEqual({
+    Stop: [{ hooks: [before, OUR_HOOK, after] }],
+    UserPromptSubmit: [OURS],
+  });
+  expect(JSON.parse(project.read(CLAUDE)).hooks).toEqual({ UserPromptSubmit: [OURS], Stop: [OURS] });
+  expect(project.read(CLAUDE)).not.toContain("/gone");
+});
+
+test("doctor says whether claude would run the hooks", async () => {
+  const project = createProject();
+  writeFileSync(join(project.bin, "claude"), "", { mode: 0o755 });
+  const doctor = async () =>
+    JSON.parse((await project.agent(["doctor", "--json"])).stdout).checks.find(
+      ({ name }) => name === "claude hooks",
+    );
+  const warning = (text) => ({ status: "warning", message: expect.stringContaining(text) });
+  expect(await doctor()).toMatchObject({ status: "warning", fix: expect.stringContaining("--stop-hook") });
+
+  await project.agent(["init", "--stop-hook"]);
+  expect(await doctor()).toMatchObject({ status: "ok" });
+  project.write({ ".claude/settings.json": '{ "disableAllHooks": true }' });
+  expect(await doctor()).toMatchObject(warning("disableAllHooks"));
+  project.write({ [CLAUDE]: project.read(CLAUDE).replaceAll("/bin/", "/gone/") });
+  expect(await doctor()).toMatchObject(warning("/gone/"));
+
+  project.write({ [CLAUDE]: '{ "enabledPlugins": { "harness-kit@team": true }, "disableAllHooks": false }' });
+  expect(await doctor()).toMatchObject({ status: "ok" });
 });
 
 test.for(['{ "hooks": ', '{ "hooks": { "Stop": {} } }', "[]"])(

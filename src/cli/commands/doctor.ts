@@ -18,7 +18,7 @@ async function checkHook(root: string): Promise<Finding[]> {
 export function doctorCommand(program: Command): void {
   const command = program
     .command("doctor")
-    .description("check git, the sandbox, the executors, the configuration and the hook")
+    .description("check git, the sandbox, the executors, the configuration and the hooks")
     .addOption(workspaceOption())
     .addOption(jsonOption());
 

@@ -12,7 +12,7 @@ export function initCommand(program: Command): void {
     .description("write a configuration and a starter workflow")
     .option("--hook", "also install the pre-commit hook, without asking")
     .option("--no-hook", "do not offer it")
-    .option("--stop-hook", "also add the Stop hook to claude and codex, without asking")
+    .option("--stop-hook", "also add the hooks that prove each turn of claude and codex, without asking")
     .option("--no-stop-hook", "do not offer it")
     .addOption(workspaceOption());
 

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { formatList } from "../../text/format.ts";
 import { flagsOf, jsonOption, type PlaceFlags, workspaceOption } from "../options.ts";
 
 export function undoCommand(program: Command): void {
@@ -27,6 +28,11 @@ export function undoCommand(program: Command): void {
     }
     if (result.commits > 0) {
       printWarnings(["The run's commits stay in your history; only the files were put back."]);
+    }
+    if (result.shared.length > 0) {
+      printWarnings([
+        `What may be another conversation's work stays, in ${formatList(result.shared)}. To see a turn's changes: harness-agent diff ${entry.id} turn#N`,
+      ]);
     }
     if (flags.json) printJson({ run: entry.id, status: "undone", changed: result.paths });
     else {

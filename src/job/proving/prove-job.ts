@@ -59,7 +59,7 @@ export async function proveJob(
 }
 
 /** Each of its tests needs a reason. */
-function withReason(finding: Finding, reasons: readonly TestChange[]): Finding {
+export function withReason(finding: Finding, reasons: readonly TestChange[]): Finding {
   if (!changesATest(finding)) return finding;
   const { file, message } = finding;
   const reasonFor = (name: string): string | undefined =>

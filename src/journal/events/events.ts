@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { agentEvents, memoryEvents } from "./agent-events.ts";
 import { awayEvents } from "./away-events.ts";
+import { hookEvents } from "./hook-events.ts";
 import { jobEvents } from "./job-events.ts";
 import { queueEvents } from "./queue-events.ts";
 import { phaseEvents, runEvents } from "./run-events.ts";
@@ -13,6 +14,7 @@ const keyedEvents = [
   ...jobEvents,
   ...awayEvents,
   ...queueEvents,
+  ...hookEvents,
   ...workerEvents,
   ...agentEvents,
   ...memoryEvents,

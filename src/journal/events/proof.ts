@@ -69,6 +69,7 @@ export const testRunSummarySchema = z.object({
   failed: z.number(),
   skipped: z.number(),
   ok: z.boolean().describe("Whether the command exited with 0."),
+  timedOut: z.literal(true).optional(),
   elapsedMs: z.number().optional().describe("Absent for a run that was remembered."),
 });
 export type TestRunSummary = z.infer<typeof testRunSummarySchema>;

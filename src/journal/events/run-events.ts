@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { agentCliSchema } from "./hook-events.ts";
 import { failureReasonSchema, outcomeSchema, pauseReasonSchema, snapshotSchema } from "./outcome.ts";
 import { usageSchema } from "./worker-events.ts";
 
@@ -59,6 +60,9 @@ export const runEvents = [
       type: z.literal("run.started"),
       run: z.string(),
       kind: z.enum(["workflow", "dispatch", "backlog", "conversation"]),
+      cli: agentCliSchema
+        .optional()
+        .describe("The program that the conversation is held in, if the hook recorded it."),
       workflow: z.string(),
       workspace: z.string(),
       version: z.string().describe("Of harness-kit."),

@@ -88,6 +88,8 @@ export const hasWriter = (folder: string): boolean => isLocked(lockPath(folder))
 export interface RunDescription {
   run: string;
   kind: RunEntry["start"]["kind"];
+  /** The program that a conversation is held in, if the hook recorded it. */
+  cli?: RunEntry["start"]["cli"];
   workflow: string;
   task: string | null;
   workspace: string;
@@ -105,6 +107,7 @@ export function describeRun(entry: RunEntry): RunDescription {
   return {
     run: id,
     kind: start.kind,
+    ...(start.cli && { cli: start.cli }),
     workflow: start.workflow,
     task: typeof task === "string" ? task.slice(0, 200) : null,
     workspace: start.workspace,

@@ -16,6 +16,7 @@ import {
   firstFew,
   titleOf,
 } from "./proof-words.ts";
+import { describeShared } from "./turn-words.ts";
 
 /** `text` and `detail` are safe to print. A `quiet` line is for --verbose. */
 export interface Line {
@@ -262,6 +263,10 @@ export function linesOf(event: JournalEvent, ledger: Ledger): Line[] {
               `${event.key} ${event.decision === "approve" ? "approved" : "sent back"}${event.by === "--yes" ? " by --yes" : ""}`,
             ),
           ];
+    case "hook.waiting":
+      return [line("plain", `Waiting for ${count(event.tasks.length, "task")} in the background`)];
+    case "hook.shared":
+      return [line("warning", describeShared(event))];
     case "notice":
     case "worker.notice":
       return [line("warning", event.text)];

@@ -90,7 +90,13 @@ export class TestBed {
       const whole = run.perTest ? undefined : [...run.tests.values()][0];
       const id = formatCommand(request.command.run);
       if (whole) run.tests = new Map([[id, { ...whole, id }]]);
-      onEnd?.({ ...label, ...tally(run), ok: run.exitCode === 0, elapsedMs: run.elapsedMs });
+      onEnd?.({
+        ...label,
+        ...tally(run),
+        ok: run.exitCode === 0,
+        ...(run.timedOut && { timedOut: true }),
+        elapsedMs: run.elapsedMs,
+      });
       return { ...run, hindrance: run.exitCode === 0 ? undefined : hindrance(run.output, launch) };
     } finally {
       this.#copies.give(copy);

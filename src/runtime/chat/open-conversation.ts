@@ -36,7 +36,7 @@ function existing({ session, latest, workspace }: ConversationOptions): RunEntry
   if (latest) {
     return findRun(undefined, workspace, {
       what: "conversation",
-      accept: ({ start }) => start.kind === "conversation",
+      accept: ({ start }) => start.kind === "conversation" && !start.cli,
     });
   }
   if (session === undefined) return undefined;
@@ -47,6 +47,9 @@ function existing({ session, latest, workspace }: ConversationOptions): RunEntry
   const entry = runIds(stateFolder()).includes(session) ? readRunEntry(stateFolder(), session) : undefined;
   if (entry && entry.start.kind !== "conversation") {
     throw new UsageError(`${session} is a run, not a conversation. Use \`harness-agent resume ${session}\`.`);
+  }
+  if (entry?.start.cli) {
+    throw new UsageError(`${session} is a conversation of ${entry.start.cli}. Go on with it there.`);
   }
   if (entry && entry.start.workspace !== workspaceRoot(workspace)) {
     throw new UsageError(

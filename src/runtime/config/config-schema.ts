@@ -47,7 +47,9 @@ const sandbox = z
   .strictObject({
     write: z.array(text).describe("More folders that they may write. ~ is your home folder."),
     env: z.array(text).describe("Keys to models that checks are given all the same, by the variable's name."),
-    network: z.boolean().describe("false closes the network to checks."),
+    network: z
+      .boolean()
+      .describe("false closes the network to checks. true opens it to the tests that the hook runs."),
   })
   .partial();
 

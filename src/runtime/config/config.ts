@@ -29,7 +29,7 @@ export interface Config {
   inputs: Record<string, Json>;
   tests: Partial<TestTerms>;
   fork: { copy: string[]; setup?: string | string[] | undefined };
-  sandbox: { enabled: boolean; write: string[]; env: string[]; network: boolean };
+  sandbox: { enabled: boolean; write: string[]; env: string[]; network: boolean | undefined };
   mcp: Section<"mcp">;
   /** The Chromium that the built-in `browser` server drives. */
   browser: string | undefined;
@@ -139,7 +139,7 @@ function mergeEach<T extends object>(
 
 function mergeSandbox(under: ConfigFile["sandbox"], over: ConfigFile["sandbox"]): Config["sandbox"] {
   const [lower = {}, upper = {}] = [under, over].filter((keys) => typeof keys === "object");
-  const { write = [], env = [], network = true } = { ...lower, ...upper };
+  const { write = [], env = [], network } = { ...lower, ...upper };
   return { enabled: (over ?? under) !== false, write, env, network };
 }
 

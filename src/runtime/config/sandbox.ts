@@ -20,7 +20,7 @@ const OTHER_KEYS = [
 
 /** How the jobs of a run in the workspace `root` are confined. */
 export function sandboxSettings(config: Config, root: string, runFolder: string): SandboxSettings {
-  const { enabled, write, env, network } = config.sandbox;
+  const { enabled, write, env, network = true } = config.sandbox;
   const keys = new Set([...keyVariables(config), ...codexKeyVariables(root), ...OTHER_KEYS]);
   return {
     enabled,

@@ -6,6 +6,7 @@ import { stateFolder } from "../../paths/project.ts";
 const MOST = 10;
 
 function canGoOn(entry: RunEntry): boolean {
+  if (entry.start.cli) return false;
   const status = statusOf(entry);
   return (
     status !== "running" && (entry.start.kind === "conversation" || !["accepted", "undone"].includes(status))

@@ -32,6 +32,7 @@ export interface ResumeOptions extends Omit<RunOptions, "isolate"> {
 export async function resumeRun(entry: RunEntry, options: ResumeOptions, host: Host): Promise<RunSummary> {
   const { id, start } = entry;
   const { decision, overrides = {} } = options;
+  if (start.cli) throw new UsageError(`${id} is a conversation of ${start.cli}. Go on with it there.`);
   if (start.kind === "conversation") {
     throw new UsageError(`${id} is a conversation. Go on with \`harness-agent --session ${id}\`.`);
   }

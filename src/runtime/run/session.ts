@@ -33,7 +33,7 @@ const DEEPEST_NESTING = 3;
 
 type Start = Pick<
   EventOf<"run.started">,
-  "kind" | "workflow" | "source" | "inputs" | "overrides" | "budget" | "isolate"
+  "kind" | "cli" | "workflow" | "source" | "inputs" | "overrides" | "budget" | "isolate"
 > &
   Pick<Plan, "onto">;
 

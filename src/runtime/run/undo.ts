@@ -44,8 +44,11 @@ export function unfinishedUndo({ ledger, journal }: Session): string[] {
   return event?.cause === "undo" && event.to === changing?.to ? event.paths : [];
 }
 
-/** `commits` counts those that the run made, which stay. */
-export async function undoRun(entry: RunEntry, host: Host): Promise<Undone & { commits: number }> {
+/** `commits` counts those that the run made, and `shared` has the files that another conversation may have changed. Both stay. */
+export async function undoRun(
+  entry: RunEntry,
+  host: Host,
+): Promise<Undone & { commits: number; shared: string[] }> {
   if (entry.start.isolate) {
     throw new UsageError(
       `Run ${entry.id} was isolated and changed none of your files. Its result is on a branch, if it has one.`,
@@ -65,6 +68,11 @@ export async function undoRun(entry: RunEntry, host: Host): Promise<Undone & { c
     }
     return {
       ...result,
+      shared: [
+        ...new Set(
+          session.journal.events.flatMap((event) => (event.type === "hook.shared" ? event.paths : [])),
+        ),
+      ],
       commits: [...ledger.phases.values()].filter(
         ({ kind, outcome }) => kind === "commit" && outcome?.status === "accepted",
       ).length,

@@ -12,6 +12,7 @@ import { type Config, loadConfig } from "../config/config.ts";
 import { namedWorkflows } from "../config/workflows.ts";
 import { AUTO_ORDER } from "../plan/executors.ts";
 import { readinessOf } from "../plan/readiness.ts";
+import { hookStates } from "./check-hooks.ts";
 
 /** A `warning` limits what can be done, and an `error` stops work. Both come with a fix. */
 export type Finding = { name: string; message: string } & (
@@ -132,6 +133,15 @@ async function checkWorkflows(root: string): Promise<Finding> {
   return { name: "workflows", status: "error", message: `There are errors in ${formatList(broken)}.`, fix };
 }
 
+async function checkHooks(root: string): Promise<Finding[]> {
+  return (await hookStates(root)).map(({ cli, message, ...state }) => {
+    const name = `${cli} hooks`;
+    return state.isActive
+      ? { name, status: "ok", message }
+      : { name, status: "warning", message, fix: state.fix };
+  });
+}
+
 function readConfig(root: string): { config?: Config; finding: Finding } {
   const name = "config";
   try {
@@ -146,12 +156,13 @@ function readConfig(root: string): { config?: Config; finding: Finding } {
 
 export async function diagnose(root: string): Promise<Finding[]> {
   const { config, finding } = readConfig(root);
-  const [git, state, sandbox, executors, workflows] = await Promise.all([
+  const [git, state, sandbox, executors, workflows, hooks] = await Promise.all([
     checkGit(root),
     checkState(),
     config ? checkSandbox(config) : [],
     config ? checkExecutors(config, root) : [],
     config ? checkWorkflows(root) : [],
+    checkHooks(root),
   ]);
-  return [git, state, sandbox, finding, workflows, executors].flat();
+  return [git, state, sandbox, finding, workflows, executors, hooks].flat();
 }

@@ -25,7 +25,9 @@ function Header({ view }: { view: RunView }): VNode {
           formatDuration(elapsedMs),
           spent(view.usage, view.knownUsd),
           view.branch && <code>{view.branch}</code>,
-          view.kind === "conversation" && <a href={`#/chat/${view.run}`}>Back to the messages</a>,
+          view.kind === "conversation" && !view.cli && (
+            <a href={`#/chat/${view.run}`}>Back to the messages</a>
+          ),
         ]}
       />
       {view.task && <p class="text">{view.task}</p>}

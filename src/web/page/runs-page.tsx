@@ -5,11 +5,11 @@ import type { RunList } from "../routes.ts";
 import { useData, useNow } from "./hooks.ts";
 import { localTime, Problem, Status } from "./parts.tsx";
 
-function Row({ run, kind, workflow, task, status, reason, started, usage }: RunDescription): VNode {
+function Row({ run, kind, cli, workflow, task, status, reason, started, usage }: RunDescription): VNode {
   return (
     <tr>
       <td>
-        <a href={`#/${kind === "conversation" ? "chat" : "runs"}/${run}`}>
+        <a href={`#/${kind === "conversation" && !cli ? "chat" : "runs"}/${run}`}>
           <code>{run}</code>
         </a>
       </td>

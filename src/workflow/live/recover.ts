@@ -1,4 +1,5 @@
 import { recall } from "../../job/away/come-home.ts";
+import { endOfTurn } from "../../job/away/trip.ts";
 import { conflictVerdict } from "../../job/conflict.ts";
 import { finishChange } from "../../job/files.ts";
 import type { Work } from "../../job/land.ts";
@@ -39,7 +40,12 @@ async function closePhase(
   const { key, lane, turn, history, inCopy } = phase;
   const site = { workspace, record: recorder({ journal }, key) };
   const isInPlace = !inCopy && lane === MAIN_LANE && !ledger.start.isolate;
-  if (turn && isInPlace) await closeKilledTurn(site, history);
+  // What the user's own agent changed is never put back unasked.
+  if (turn && ledger.start.cli) {
+    endOfTurn(history, await workspace.rescan(phase.before), "The turn did not come to its end.").forEach(
+      site.record,
+    );
+  } else if (turn && isInPlace) await closeKilledTurn(site, history);
   else if (turn) await closeKilledTurnInCopy(site, history, rescuedFiles(journal.folder, key));
   if (!inCopy) return;
 

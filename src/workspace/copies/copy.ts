@@ -4,6 +4,7 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { foldersAbove, isAtOrBelow } from "../../paths/paths.ts";
 import type { Variables } from "../../process/environment.ts";
+import type { LaunchOptions } from "../../process/launch-options.ts";
 import { UserRepository } from "../scan/user-repository.ts";
 import { createProbe, locate, pathInside } from "../store/disk.ts";
 import { isDraft } from "../store/draft.ts";
@@ -29,6 +30,8 @@ export interface CopyOwner extends CopySettings {
   home: Workspace;
   run: string;
   runFolder: string;
+  /** How `fork.setup` is started. Without this, it is not confined. */
+  confineSetup?: (copy: Copy) => Promise<LaunchOptions>;
 }
 
 export interface Filling {
@@ -201,7 +204,8 @@ export class Copy {
     const { workspace, owner } = this;
     const began = Date.now() - FILE_CLOCK_LAG_MS;
     if (owner.setup !== undefined) {
-      await runSetup(owner.setup, { cwd: workspace.root, env: this.env, owner: owner.run, signal });
+      const launch = (await owner.confineSetup?.(this)) ?? { cwd: workspace.root, env: this.env };
+      await runSetup(owner.setup, { ...launch, owner: owner.run, signal });
     }
     const present = entriesOutside(workspace, at).filter((path) => basename(path) !== ".git");
     const touched = new Set(await touchedSince(workspace.store, workspace.place.top, present, began));

@@ -1,0 +1,106 @@
+// The proof of what a turn changed, under the settings of its start.
+import { testBedFor } from "../../job/proving/test-bed.ts";
+import type { Proof, TestTerms } from "../../journal/events/proof.ts";
+import { whyNoSandbox } from "../../process/sandbox.ts";
+import { testsOf } from "../../proof/findings/present.ts";
+import { commandIn } from "../../proof/project-commands.ts";
+import { prove, runBaseline } from "../../proof/prove.ts";
+import type { TestBed } from "../../proof/runs/test-bed.ts";
+import { testsThat } from "../../proof/runs/test-run.ts";
+import { CONFIG_FILE } from "../../proof/top-files.ts";
+import { formatCommand, formatDuration } from "../../text/format.ts";
+import { confinementOf } from "../../workspace/copies/confinement.ts";
+import type { CopyOwner } from "../../workspace/copies/copy.ts";
+import { CopyError } from "../../workspace/copies/setup.ts";
+import type { Snapshot } from "../../workspace/workspace.ts";
+import type { Turn } from "./turn.ts";
+import type { Settings } from "./turn-start.ts";
+
+/** For each run of the tests. Someone is waiting at a terminal. */
+const DEFAULT_TIMEOUT_MS = 5 * 60_000;
+/** claude and codex kill the hook after an hour, and then nobody could be told. */
+const LONGEST_PROOF_MS = 55 * 60_000;
+
+/** `inherited` has the findings about what failed at this turn's prompt already, after an escaped turn. */
+export type Proved = { proof: Proof; inherited: Proof["findings"] } | { notProved: string };
+
+/** Thrown through the proof, which it ends at once. */
+class PastTimeLimit extends Error {}
+
+export async function proveTurn(turn: Turn, tree: Snapshot, signal: AbortSignal): Promise<Proved> {
+  const { workspace } = turn.session;
+  const { settings } = turn.start;
+  if ("problem" in settings) return { notProved: settings.problem };
+  const run =
+    settings.tests.run ??
+    (await commandIn("test", workspace, turn.base)) ??
+    (await commandIn("test", workspace, tree));
+  if (run === undefined) {
+    return { notProved: `No test command was found. Name one as \`tests\` in ${CONFIG_FILE}.` };
+  }
+  const unconfined = settings.sandbox.enabled ? await whyNoSandbox() : "The configuration switches it off.";
+  if (unconfined !== undefined && !settings.mayRunUnconfined) {
+    return {
+      notProved: `There is no sandbox: ${unconfined} To run the tests without one, run \`harness-agent init --stop-hook\` here.`,
+    };
+  }
+
+  const terms = { timeoutMs: DEFAULT_TIMEOUT_MS, ...settings.tests, run };
+  turn.recordTerms({ tree, tests: terms, confined: unconfined === undefined });
+  const bed = testBedOf(turn, settings);
+  const deadline = AbortSignal.timeout(LONGEST_PROOF_MS);
+  try {
+    return await proveOn(bed, turn, { tree, terms, signal: AbortSignal.any([signal, deadline]) });
+  } catch (error) {
+    if (deadline.aborted) return { notProved: `The proof ran past ${formatDuration(LONGEST_PROOF_MS)}.` };
+    if (error instanceof CopyError) return { notProved: error.message };
+    if (!(error instanceof PastTimeLimit)) throw error;
+    return {
+      notProved: `\`${formatCommand(run)}\` ran past its limit of ${formatDuration(terms.timeoutMs)}, which \`tests.timeout\` sets.`,
+    };
+  } finally {
+    await bed.close();
+  }
+}
+
+function testBedOf(turn: Turn, { fork, sandbox }: Settings): TestBed {
+  const { id, workspace, journal } = turn.session;
+  const copyOwner: CopyOwner = {
+    ...fork,
+    home: workspace,
+    run: id,
+    runFolder: journal.folder,
+    // The files at a turn's start may be the model's work too.
+    confineSetup: async (copy) =>
+      (await confinementOf({ workspace: copy.workspace, copy, sandbox }, {})).checks,
+  };
+  const record: Parameters<typeof testBedFor>[0]["record"] = (event) => {
+    turn.record(event);
+    if (event.type === "tests.finished" && event.timedOut) throw new PastTimeLimit();
+  };
+  return testBedFor({ copyOwner, sandbox, record }, { before: turn.base });
+}
+
+async function proveOn(
+  bed: TestBed,
+  turn: Turn,
+  { tree, terms, signal }: { tree: Snapshot; terms: TestTerms; signal: AbortSignal },
+): Promise<Proved> {
+  const request = { onDisk: tree, terms, signal };
+  const proof = turn.proofOf(tree) ?? (await prove(bed, { ...request, before: turn.base, after: tree }));
+  const empty = proof.findings.find(({ code }) => code === "NOTHING_RAN");
+  const baseline = turn.all("tests.finished").findLast(({ run }) => run === "before");
+  // A project that has no tests yet has lost none.
+  if (empty && baseline?.passed === 0 && baseline.failed === 0) return { notProved: empty.message };
+  turn.record({ type: "proof.finished", proof, from: turn.base, to: tree });
+
+  const broken = proof.findings.filter(({ code }) => code === "BROKEN");
+  if (turn.base === turn.before || broken.length === 0) return { proof, inherited: [] };
+  const { run } = await runBaseline(bed, { ...request, before: turn.before });
+  const failing = new Set([...testsThat("failed", run), ...run.obstacles.values()].map(({ id }) => id));
+  const inherited = broken.filter((finding) => {
+    const tests = testsOf(finding);
+    return tests.length > 0 ? tests.every((test) => failing.has(test)) : run.failsOutside;
+  });
+  return { proof, inherited };
+}

@@ -1,0 +1,62 @@
+// What goes back to the model, and how often. None of it can hold a turn for ever.
+import { faultOf } from "../../job/proving/prove-job.ts";
+import type { Fault } from "../../journal/events/job-events.ts";
+import type { Finding } from "../../journal/events/proof.ts";
+import { changesATest, testsOf } from "../../proof/findings/present.ts";
+import { formatList } from "../../text/format.ts";
+import { shortened } from "../../text/text.ts";
+import { MOST_OBJECTIONS } from "../../verify/objection.ts";
+import type { Snapshot } from "../../workspace/workspace.ts";
+import type { Shared } from "./neighbours.ts";
+import type { Turn } from "./turn.ts";
+
+/** codex cuts a hook's text at about 2,500 tokens, and claude at 10,000 characters. */
+const MOST_SHOWN = 6;
+const LONGEST_SHOWN = 1200;
+
+/** The files of each answer that was sent back. */
+export const timesSentBack = (turn: Turn): Snapshot[] => turn.all("hook.objected").map(({ tree }) => tree);
+
+/** Where another conversation may be the cause, the model is told once, and not pressed. */
+export function maySendBack(turn: Turn, tree: Snapshot, shared: Shared | undefined): boolean {
+  const earlier = timesSentBack(turn);
+  return earlier.length < (shared ? 1 : MOST_OBJECTIONS) && !earlier.includes(tree);
+}
+
+const changesIn = (finding: Finding): string[] => testsOf(finding).map((test) => `${finding.code} ${test}`);
+
+/** Every error, and each change to a test that the model has neither explained nor been told of. */
+export function faultsIn(turn: Turn, findings: readonly Finding[]): Fault[] {
+  const earlier = timesSentBack(turn).flatMap((tree) => turn.proofOf(tree)?.findings ?? []);
+  const told = new Set(earlier.flatMap(changesIn));
+  const isNews = (finding: Finding): boolean =>
+    earlier.length === 0 || changesIn(finding).some((change) => !told.has(change));
+  return findings
+    .filter(
+      (finding) =>
+        finding.level === "error" || (changesATest(finding) && finding.why === undefined && isNews(finding)),
+    )
+    .map(faultOf);
+}
+
+export function objection(faults: readonly Fault[], shared: Shared | undefined): string {
+  const has = (...codes: string[]): boolean => faults.some(({ code = "" }) => codes.includes(code));
+  const more = faults.length - MOST_SHOWN;
+  return [
+    "harness-kit checked this turn against the files, and it does not hold.",
+    ...faults
+      .slice(0, MOST_SHOWN)
+      .map(({ message, detail = "" }) => shortened(`${message}\n${detail}`.trim(), LONGEST_SHOWN)),
+    more > 0 && `${more} more are not shown.`,
+    shared &&
+      `Another conversation is at work in this folder, and may be what changed ${formatList(shared.paths, 20)}. Leave alone whatever you did not change yourself, and tell the user.`,
+    has("BROKEN", "NOTHING_RAN", "UNPROVED") &&
+      "Mend the cause. If the user asked for just this, say so and stop.",
+    has("SILENCED", "REWRITTEN", "DROPPED") &&
+      "Restore each test that you silenced, rewrote or dropped, and make it pass. Or else tell the user why it had to change: they are shown this either way.",
+    faults.some(({ reason }) => reason === "facts") &&
+      "Give your whole answer again, with its block corrected.",
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}

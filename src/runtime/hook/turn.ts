@@ -1,0 +1,127 @@
+// One turn of the user's own agent, in the events with which the gate records a job.
+import { changedPaths } from "../../job/files.ts";
+import type { KeyedEvent } from "../../journal/events/events.ts";
+import type { Outcome } from "../../journal/events/outcome.ts";
+import type { Proof } from "../../journal/events/proof.ts";
+import { MAIN_LANE } from "../../journal/folds/lanes.ts";
+import type { PhaseRecord } from "../../journal/folds/ledger.ts";
+import type { Snapshot } from "../../workspace/workspace.ts";
+import type { Session } from "../run/session.ts";
+import type { HookEvent } from "./event.ts";
+import { type Shared, sharedWithOthers } from "./neighbours.ts";
+import { readTurnStart, type TurnStart } from "./turn-start.ts";
+
+const ANYWHERE = { write: ["**"], bounds: [], protect: [] };
+
+type Of<Type> = Extract<KeyedEvent, { type: Type }>;
+
+export class Turn {
+  readonly session: Session;
+  readonly phase: PhaseRecord;
+
+  private constructor(session: Session, phase: PhaseRecord) {
+    this.session = session;
+    this.phase = phase;
+  }
+
+  static latest(session: Session): Turn | undefined {
+    const phase = [...session.ledger.phases.values()].at(-1);
+    return phase && new Turn(session, phase);
+  }
+
+  /** `base` is where its proof starts, if an earlier turn left changes that were never proved. */
+  static begin(
+    session: Session,
+    message: { id: string; text: string },
+    { before, base }: { before: Snapshot; base: Snapshot | undefined },
+  ): Turn {
+    const { journal, ledger } = session;
+    const key = `turn#${ledger.phases.size + 1}`;
+    const last = ledger.lane(MAIN_LANE).tree;
+    if (ledger.phases.size > 0) session.resume();
+    journal.append({ type: "message.received", key, ...message });
+    if (last !== before) journal.append({ type: "files.edited", key, from: last, to: before });
+    journal.append({ type: "phase.started", key, kind: "job", before });
+    const turn = Turn.latest(session) as Turn;
+    turn.recordTerms({ tree: before, base });
+    return turn;
+  }
+
+  /** The program's own id for it. */
+  get id(): string | undefined {
+    return this.session.journal.events.findLast((event) => event.type === "message.received")?.id;
+  }
+
+  get before(): Snapshot {
+    return this.phase.before;
+  }
+
+  /** What its proof compares the files with. */
+  get base(): Snapshot {
+    return this.all("job.started")[0]?.base ?? this.before;
+  }
+
+  get start(): TurnStart {
+    const start = readTurnStart(this.session.journal.folder);
+    if (!start) throw new Error("The record of the turn's start is gone.");
+    return start;
+  }
+
+  /** The number of the latest attempt. */
+  get attempt(): number {
+    return this.all("attempt.started").length;
+  }
+
+  all<Type extends KeyedEvent["type"]>(type: Type): Of<Type>[] {
+    return this.phase.history.filter((event) => event.type === type) as KeyedEvent[] as Of<Type>[];
+  }
+
+  proofOf(tree: Snapshot): Proof | undefined {
+    return this.all("proof.finished").findLast(({ to }) => to === tree)?.proof;
+  }
+
+  readonly record = (event: KeyedEvent): void =>
+    this.session.journal.append({ ...event, key: this.phase.key });
+
+  recordTerms(terms: Pick<Of<"job.started">, "tree" | "base" | "tests" | "confined">): void {
+    const { before } = this;
+    this.record({ type: "job.started", before, baseline: before, scope: ANYWHERE, checks: [], ...terms });
+  }
+
+  beginAttempt({ cli, model }: HookEvent, prompt: string): void {
+    const attempt = this.attempt + 1;
+    this.record({ type: "attempt.started", attempt, executor: cli, model, canWrite: true, prompt });
+  }
+
+  /** For a turn that went on after its end was recorded, as when another hook held it back. */
+  reopen(event: HookEvent): void {
+    if (this.session.ledger.ending || this.session.ledger.undone) this.session.resume();
+    if (this.phase.outcome) this.record({ type: "phase.started", kind: "job", before: this.before });
+    if (!this.phase.turn) this.beginAttempt(event, "");
+  }
+
+  /** Keeps what may be another conversation's work out of this one's, so that `undo` leaves it alone. */
+  async setAsideShared(tree: Snapshot): Promise<Shared | undefined> {
+    const { workspace, ledger } = this.session;
+    const changed = await changedPaths(workspace, this.base, tree);
+    const shared =
+      changed.length > 0 ? await sharedWithOthers(this.session, this.start, tree, changed) : undefined;
+    if (!shared) return undefined;
+    const from = ledger.lane(MAIN_LANE).tree;
+    const to = await workspace.overlay(from, tree, shared.paths);
+    if (from !== to) this.record({ type: "files.edited", from, to });
+    this.record({ type: "hook.shared", ...shared });
+    return shared;
+  }
+
+  async settle(result: Outcome, after: Snapshot): Promise<void> {
+    const { session, before, attempt: attempts } = this;
+    const changed = await changedPaths(session.workspace, before, after);
+    const executor = session.ledger.start.cli;
+    this.record({ type: "phase.settled", ...result, attempts, executor, changed, before, after });
+    const { status, reason, message } = result;
+    session.settle(
+      status === "failed" ? { status, reason, message, phase: this.phase.key } : { status: "accepted" },
+    );
+  }
+}
