@@ -53,6 +53,14 @@ phases:
         {% endif %}{% endfor %}
     humanConfirm: true
 
+  - name: scope
+    script: fix/scope.mjs
+    with:
+      testFiles: "{{ inputs.testFiles }}"
+      codeFiles: "{{ project.data.codeFiles }}"
+      changed: "{{ red.changed }}"
+      diff: "{{ red.diff }}"
+
   - name: patch
     use: shared/patch.yaml
     with:
@@ -64,7 +72,7 @@ phases:
         The test's author puts the cause at {{ reproduce.data.where.file }}:{{ reproduce.data.where.startLine }}: {{ reproduce.data.cause }}
 
         Confirm that, then make the smallest change that removes the cause for every input, not only the tested ones. Look for the same mistake in sibling code. Tidy nothing else. If an older test asserts the bug, correct it. If the reproduction itself is wrong, or the test to correct is outside your scope, answer `blocked` and say why.
-      scope: "{{ project.data.fixFiles }}"
+      scope: "{{ scope.data }}"
       testCommand: "{{ project.data.test }}"
       testFiles: "{{ inputs.testFiles }}"
       mustPass: "{{ baseline.ok }}"

@@ -67,12 +67,15 @@ test(
   { tags: ["make"] },
   async () => {
     const idle = writing({ "lib/cart.js": `${BUGGY} // fixed` });
-    const testChanges = [{ test: "lib/empty.test.js", why: "It is wrong." }];
+    const testChanges = [{ test: "lib/cart.test.js", why: "It is wrong." }];
     const { run, worker } = setUp({
-      reproduce: REPRODUCE,
+      reproduce: {
+        write: { "lib/cart.test.js": `${NEW_TEST}\n` },
+        answer: diagnosis(fact("lib/cart.test.js", 1, NEW_TEST)),
+      },
       author: [
         also(idle, { Makefile: "test:\n\ttrue\n" }),
-        also(writing({ "lib/empty.test.js": "// gone" }, { testChanges }), {
+        also(writing({ "lib/cart.test.js": "// gone" }, { testChanges }), {
           Makefile: CART.Makefile,
           "lib/cart.js": CART["lib/cart.js"],
         }),

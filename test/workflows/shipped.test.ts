@@ -39,7 +39,7 @@ test("a changed copy runs in place of the original, and copying overwrites nothi
     [council]: project.read(council).replace("Review the change below.", "Mind our house style."),
   });
 
-  expect((await project.agent(["copy", "fix"])).stdout).toBe(".harness-kit/workflows/fix.yaml");
+  expect((await project.agent(["copy", "feature"])).stdout).toBe(".harness-kit/workflows/feature.yaml");
   expect(await project.agent(["copy", "review"])).toMatchObject({
     exitCode: 2,
     stderr: expect.stringContaining("exists already"),

@@ -32,8 +32,6 @@ export default script((given) => {
       inRepository: inRepository(),
       testFiles,
       codeFiles,
-      // A fix may correct a test that asserts the bug, unless the user has named the tests to keep from it.
-      fixFiles: given.testFiles ? codeFiles : ["**"],
     },
   };
 });
