@@ -47,12 +47,19 @@ function plainView(flags: RunFlags, runId: () => string): RunView {
   };
 }
 
+function printResult(summary: RunSummary): void {
+  const { isTTY } = process.stdout;
+  const text = summary.status === "accepted" ? resultText(summary) : failureText(summary, isTTY);
+  process.stdout.write(text && isTTY && summary.status === "accepted" ? `\n${text}` : text);
+}
+
 export async function perform(
   flags: RunFlags,
   work: (host: Host) => Promise<RunSummary>,
 ): Promise<RunSummary> {
   const paint = paintFor(process.stderr);
   const signal = interruption();
+  const warnings: string[] = [];
   const seen: { ledger?: Ledger } = {};
   // A CI service may provide a terminal, but it keeps every frame in its log.
   const { onEvent, close, ...view } =
@@ -63,18 +70,16 @@ export async function perform(
   const summary = await work({
     ...view,
     signal,
+    warn: (message) => warnings.push(message),
     onEvent(event, ledger) {
       seen.ledger = ledger;
       onEvent(event, ledger);
     },
   }).finally(close);
 
+  printWarnings(warnings);
   if (flags.json) printJson(summary);
-  else if (summary.status === "accepted") {
-    const text = resultText(summary);
-    if (text && process.stdout.isTTY) process.stdout.write("\n");
-    process.stdout.write(text);
-  } else process.stdout.write(failureText(summary, process.stdout.isTTY));
+  else if (!seen.ledger?.start.onto) printResult(summary);
   process.stderr.write(
     seen.ledger ? closingText(summary, seen.ledger, paint) : `Run ${summary.run} was accepted already.\n`,
   );

@@ -3,10 +3,14 @@ import type { Ledger } from "../journal/folds/ledger.ts";
 import type { RunSummary } from "../journal/folds/summary.ts";
 import { nextSteps } from "../journal/words/next-steps.ts";
 import { leftToRead } from "../journal/words/proof-text.ts";
+import { taskTable } from "../journal/words/task-text.ts";
+import { tallyOf, taskRows } from "../journal/words/task-words.ts";
 import { formatUsage } from "../journal/words/usage.ts";
 import { count, formatDuration } from "../text/format.ts";
 import { printable } from "../text/text.ts";
 import type { Paint } from "./paint.ts";
+
+const MOST_ROWS = 20;
 
 /** What the last phase that did anything gave, for standard output. */
 export function resultText({ phases }: RunSummary): string {
@@ -35,12 +39,26 @@ export function failureText(summary: RunSummary, onTerminal: boolean): string {
   return text && `${text}\n`;
 }
 
+/** The rest of a long list would push what needs a person off the screen. */
+function tasksText({ run, tasks = [] }: RunSummary, paint: Paint): string {
+  const rows = taskRows(run, tasks);
+  const shown = rows.filter(({ steps }, index) => steps.length > 0 || index < MOST_ROWS);
+  const more = rows.length - shown.length;
+  return `${taskTable(shown, paint)}${more > 0 ? `… and ${more} more: harness-agent report ${run}\n` : ""}\n`;
+}
+
 export function closingText(summary: RunSummary, ledger: Ledger, paint: Paint): string {
-  const { status, reason, message, phase, phases, usage } = summary;
-  const jobs = phases.filter(({ kind, status: each }) => kind === "job" && each === "accepted");
+  const { status, reason, message, phases, usage, tasks } = summary;
+  // A backlog's table speaks for its jobs.
+  const isBacklog = ledger.start.onto !== undefined;
+  const phase = isBacklog ? undefined : summary.phase;
+  const jobs = isBacklog
+    ? []
+    : phases.filter(({ kind, status: each }) => kind === "job" && each === "accepted");
   const unverified = jobs.filter(({ verified }) => !verified).length;
   const facts = jobs.reduce((sum, job) => sum + job.facts.length, 0);
   const figures = [
+    tasks && tallyOf(tasks),
     status === "accepted" && jobs.length > 0 && count(facts, "true fact"),
     unverified > 0 && `${count(unverified, "job")} unverified`,
     formatDuration(ledger.spend.elapsedMs),
@@ -60,5 +78,5 @@ export function closingText(summary: RunSummary, ledger: Ledger, paint: Paint): 
       ? [paint("dim", `From ${printable(key)}:`), ...paragraphs]
       : paragraphs;
   });
-  return `\n${toRead.map((paragraph) => `${paragraph}\n\n`).join("")}${[...lines, ...nextSteps(summary, ledger).map(printable)].join("\n")}\n`;
+  return `\n${tasks ? tasksText(summary, paint) : ""}${toRead.map((paragraph) => `${paragraph}\n\n`).join("")}${[...lines, ...nextSteps(summary, ledger).map(printable)].join("\n")}\n`;
 }

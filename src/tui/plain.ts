@@ -1,7 +1,9 @@
 // Progress as plain lines, for logs, pipes and terminals alike.
 import type { JournalEvent } from "../journal/events/events.ts";
 import type { Ledger } from "../journal/folds/ledger.ts";
-import { type Line, linesOf } from "../journal/words/lines.ts";
+import type { Line } from "../journal/words/line.ts";
+import { linesOf } from "../journal/words/lines.ts";
+import { briefLines } from "../journal/words/task-lines.ts";
 import { printable } from "../text/text.ts";
 import { type Paint, paintFor } from "./paint.ts";
 
@@ -62,8 +64,9 @@ export function plainProgress(
   const labelOf = labeller(paint);
 
   return (event, ledger) => {
-    const lines = linesOf(event, ledger).filter(({ tone }) => verbose || tone !== "quiet");
-    const { kind, isolate } = ledger.start;
+    const brief = verbose ? undefined : briefLines(event, ledger);
+    const lines = (brief ?? linesOf(event, ledger)).filter(({ tone }) => verbose || tone !== "quiet");
+    const { kind, isolate, onto } = ledger.start;
     if (
       !warned &&
       event.type === "job.started" &&
@@ -78,7 +81,7 @@ export function plainProgress(
       lines.push({ tone: "plain", text: WRITING });
     }
 
-    const key = "key" in event ? event.key : undefined;
+    const key = "key" in event && (verbose || !onto) ? event.key : undefined;
     const [first] = lines;
     const failed = event.type === "phase.settled" && event.status === "failed" ? event : undefined;
     const isScriptFailure = failed !== undefined && ledger.phases.get(failed.key)?.kind === "script";

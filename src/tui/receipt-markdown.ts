@@ -1,24 +1,12 @@
-// A receipt for a pull request. Whatever a user or a model wrote is in a code span, where GitHub makes no link,
-// image, mention or HTML of it.
+// A receipt for a pull request.
 import type { PhaseReceipt, Receipt } from "../journal/folds/receipt.ts";
-import { count } from "../text/format.ts";
-import { oneLine } from "../text/text.ts";
-import { figuresOf, type Item, itemsOf, type Quote, totalsOf, verdictOf, workerOf } from "./receipt-words.ts";
+import { fitted, quote, row } from "./markdown-cells.ts";
+import { figuresOf, type Item, itemsOf, totalsOf, verdictOf, workerOf } from "./receipt-words.ts";
 
 /** GitHub takes 65,536 characters in a description or a comment. The rest is left for the author. */
 const ROOM = { table: 20_000, details: 38_000 };
 
 const MARKS = { good: "✓ ", bad: "✗ ", plain: "" };
-
-const quote: Quote = (raw) => {
-  const text = oneLine(raw, 300) || " ";
-  const fence = "`".repeat(Math.max(0, ...(text.match(/`+/g) ?? []).map((run) => run.length)) + 1);
-  return text.includes("`") ? `${fence} ${text} ${fence}` : `${fence}${text}${fence}`;
-};
-
-/** A table ends a cell at any bar that has no backslash before it, even in a code span. */
-const row = (cells: readonly string[]): string =>
-  `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
 
 function rowOf(phase: PhaseReceipt): string {
   const { key, attempts, changed } = phase;
@@ -41,17 +29,6 @@ const listed = (items: Item[], margin: string): string[] =>
     `${margin}- ${MARKS[tone]}${text}`,
     ...listed(inner, `${margin}  `),
   ]);
-
-/** As many lines as fit, and then how many did not. */
-function fitted(lines: readonly string[], room: number): string {
-  let used = 0;
-  const kept = lines.filter((line) => (used += line.length + 1) <= room);
-  const rest = lines.length - kept.length;
-  return (
-    kept.join("\n") +
-    (rest > 0 ? `\n\n${count(rest, "more line")} did not fit. The JSON receipt has everything.` : "")
-  );
-}
 
 export function receiptMarkdown(receipt: Receipt): string {
   const { workflow, run, task, branch, version, after, phases } = receipt;

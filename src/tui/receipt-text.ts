@@ -1,4 +1,6 @@
 import type { Receipt } from "../journal/folds/receipt.ts";
+import { taskTable } from "../journal/words/task-text.ts";
+import { tallyOf, taskRows } from "../journal/words/task-words.ts";
 import { oneLine } from "../text/text.ts";
 import type { Paint } from "./paint.ts";
 import { figuresOf, type Item, itemsOf, type Quote, totalsOf, verdictOf } from "./receipt-words.ts";
@@ -13,7 +15,7 @@ export function receiptText(receipt: Receipt, paint: Paint): string {
       ...listed(inner, `${margin}  `),
     ]);
 
-  const { workflow, run, task, branch, started, phases } = receipt;
+  const { workflow, run, task, branch, started, phases, tasks } = receipt;
   const head = [
     paint("bold", `${quote(workflow)}: run ${quote(run)}, ${verdictOf(receipt)}`),
     ...(task ? [`Task: ${quote(task)}`] : []),
@@ -24,5 +26,8 @@ export function receiptText(receipt: Receipt, paint: Paint): string {
     `${paint("bold", `▸ ${quote(phase.key)}`)} ${verdictOf(phase)} ${paint("dim", `· ${figuresOf(phase)}`)}`,
     ...listed(itemsOf(phase, quote), "  "),
   ]);
-  return [head, ...sections].map((lines) => `${lines.join("\n")}\n`).join("\n");
+  const table = tasks
+    ? [[paint("bold", tallyOf(tasks)), taskTable(taskRows(run, tasks), paint).trimEnd()]]
+    : [];
+  return [head, ...table, ...sections].map((lines) => `${lines.join("\n")}\n`).join("\n");
 }

@@ -47,7 +47,7 @@ export class Actions {
         recorded ||= type === "pause.answered";
         if (recorded) resolve();
       };
-      this.#track(resumeRun(entry, { decision, request }, { signal, findFleet, onEvent })).then(
+      this.#track(resumeRun(entry, { decision, request }, { signal, findFleet, onEvent, warn })).then(
         () => resolve(),
         (error: Error) => (recorded ? warn(`Run ${entry.id}: ${error.message}`) : reject(error)),
       );

@@ -7,8 +7,12 @@ import type { Request } from "../journal/folds/blocked.ts";
 import type { Account, Bookkeeper } from "../journal/folds/bookkeeper.ts";
 import type { PhaseReceipt } from "../journal/folds/receipt.ts";
 import { summarize } from "../journal/folds/summary.ts";
+import type { Ledger } from "../journal/folds/ledger.ts";
+import { needsPerson, stateOf, type TaskState } from "../journal/folds/tasks.ts";
 import { lastLines } from "../journal/words/lines.ts";
 import { nextSteps } from "../journal/words/next-steps.ts";
+import { type TaskRow, tallyOf, taskRows } from "../journal/words/task-words.ts";
+import { requestOfTask } from "../runtime/run/resume-tasks.ts";
 import { openRequest } from "../runtime/run/resume.ts";
 import { excerpt } from "../text/format.ts";
 import { isRecord } from "../verify/claims.ts";
@@ -43,12 +47,20 @@ export interface PhaseView extends Omit<PhaseReceipt, "attempts" | "checks"> {
   said: string | undefined;
 }
 
-export interface RunView extends Omit<Account, "phases"> {
+export interface TaskView extends TaskRow {
+  state: TaskState | undefined;
+  request: Request | undefined;
+}
+
+export interface RunView extends Omit<Account, "phases" | "tasks"> {
   kind: EventOf<"run.started">["kind"];
   cli: EventOf<"run.started">["cli"];
   /** The time of the last event. */
   updated: string;
   phases: PhaseView[];
+  /** What needs a person comes first. */
+  tasks: TaskView[];
+  tally: string | undefined;
   request: Request | undefined;
   /** How to go on from a terminal, with a run that has stopped short. */
   nextSteps: string[];
@@ -83,6 +95,15 @@ function attemptViews(attempts: Attempt[], history: readonly JournalEvent[], liv
   });
 }
 
+function taskView(ledger: Ledger, row: TaskRow, run: RunState): TaskView {
+  const task = ledger.queue.get(row.key);
+  return {
+    ...row,
+    state: run === "running" ? stateOf(ledger, row.key) : undefined,
+    request: task && needsPerson(task) ? requestOfTask(ledger, task) : undefined,
+  };
+}
+
 export function runView(
   books: Bookkeeper,
   { status, updated, messages }: { status: RunState; updated: string; messages: ReadonlyMap<string, string> },
@@ -108,6 +129,8 @@ export function runView(
     cli: ledger.start.cli,
     updated,
     phases,
+    tasks: taskRows(account.run, account.tasks ?? []).map((row) => taskView(ledger, row, status)),
+    tally: account.tasks && tallyOf(account.tasks),
     request: ledger.undone ? undefined : openRequest(ledger),
     nextSteps: canResume ? nextSteps(summarize(ledger, ""), ledger) : [],
   };

@@ -7,7 +7,7 @@ import { journalPath } from "../journal/file/journal.ts";
 import { eventsAfter } from "../journal/file/read.ts";
 import { hasWriter, type RunEntry, type RunState, statusOf } from "../journal/file/runs.ts";
 import { Bookkeeper } from "../journal/folds/bookkeeper.ts";
-import type { Line } from "../journal/words/lines.ts";
+import type { Line } from "../journal/words/line.ts";
 import { logLines } from "../journal/words/log.ts";
 import { runView, type RunView } from "./run-view.ts";
 

@@ -42,13 +42,14 @@ export function backlogCommand(program: Command): void {
     const { readTasks } = await import("../../runtime/backlog/tasks/read-tasks.ts");
     const { planBacklog } = await import("../../runtime/backlog/plan-backlog.ts");
     const { perform, printWarnings } = await import("../perform.ts");
-    const plan = await planBacklog(await readTasks(source), {
+    const tasks = await readTasks(source);
+    const plan = await planBacklog(tasks, {
       ...flags,
       inputs: inputsOf(flags.input ?? []),
     });
     printWarnings(plan.warnings);
 
-    if (flags.dryRun) return (await import("../print-dry-run.ts")).printDryRun(plan, flags);
+    if (flags.dryRun) return (await import("../print-dry-run.ts")).printDryRun(plan, flags, tasks);
 
     const { startRun } = await import("../../runtime/run/run.ts");
     const options = { overrides: overridesOf(flags), budget: budgetOf(flags) };

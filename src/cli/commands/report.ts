@@ -20,11 +20,15 @@ export function reportCommand(program: Command): void {
     const { workspace, json, format } = flagsOf<PlaceFlags & { format?: string }>(command);
     const { findRun } = await import("../../runtime/records/find-run.ts");
     const { receiptOf } = await import("../../runtime/records/receipt.ts");
-    const receipt = await receiptOf(findRun(run, workspace));
+    const entry = findRun(run, workspace);
+    const receipt = await receiptOf(entry);
 
     if (json || format === "json") {
       const { printJson } = await import("../perform.ts");
       printJson(receipt);
+    } else if (format === "markdown" && entry.start.onto) {
+      const { backlogMarkdown } = await import("../../tui/backlog-markdown.ts");
+      process.stdout.write(backlogMarkdown(receipt));
     } else if (format === "markdown") {
       const { receiptMarkdown } = await import("../../tui/receipt-markdown.ts");
       process.stdout.write(receiptMarkdown(receipt));

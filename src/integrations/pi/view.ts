@@ -1,5 +1,6 @@
 // What the person sees of a run. Under `--print` there is no screen, so it goes to standard error.
-import { type Line, linesOf } from "../../journal/words/lines.ts";
+import type { Line } from "../../journal/words/line.ts";
+import { linesOf } from "../../journal/words/lines.ts";
 import type { Host } from "../../runtime/plan/host.ts";
 import type { RunStatus } from "../../runtime/records/status.ts";
 import { printable } from "../../text/text.ts";

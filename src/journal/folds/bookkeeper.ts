@@ -6,6 +6,7 @@ import { MAIN_LANE } from "./lanes.ts";
 import { Ledger, type PhaseRecord } from "./ledger.ts";
 import type { PhaseReceipt, Receipt } from "./receipt.ts";
 import { summarizePhase } from "./summary.ts";
+import { tasksOf } from "./tasks.ts";
 
 /** All of a receipt but its standing claims, which take the snapshots to tell. */
 export type Account = Omit<Receipt, "facts" | "absent" | "earlier">;
@@ -78,6 +79,7 @@ export class Bookkeeper {
       before: start.tree,
       after: this.ledger.lane(MAIN_LANE).tree,
       phases: [...phases.values()].map((each) => this.#phase(each, attempts.get(each.key) ?? [], status)),
+      ...(this.ledger.queue.size > 0 && { tasks: tasksOf(this.ledger) }),
     };
   }
 

@@ -6,6 +6,7 @@ import { snapshotSchema, storedFactSchema } from "../events/outcome.ts";
 import { usageSchema } from "../events/worker-events.ts";
 import { attemptSchema, checkResultSchema } from "./attempts.ts";
 import { phaseSummarySchema } from "./summary.ts";
+import { taskSummarySchema } from "./tasks.ts";
 
 const approvalSchema = z.object({
   decision: z.enum(["approve", "reject", "answer"]),
@@ -62,6 +63,7 @@ export const receiptSchema = z
         "Claims that were true of an earlier state. harness-verify checks `facts` and `absent` only.",
       ),
     phases: z.array(phaseReceiptSchema),
+    tasks: z.array(taskSummarySchema).optional().describe("Of a backlog, or of the groups that have `land`."),
   })
   .meta({ title: "A run's receipt, as harness-agent report --format json prints it" });
 export type Receipt = z.infer<typeof receiptSchema>;

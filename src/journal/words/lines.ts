@@ -8,6 +8,7 @@ import type { Claim, Fault } from "../events/job-events.ts";
 import type { Finding } from "../events/proof.ts";
 import type { Ledger } from "../folds/ledger.ts";
 import { applyCommand } from "./apply-command.ts";
+import { line, type Line } from "./line.ts";
 import {
   describeFinding,
   describeMix,
@@ -16,20 +17,8 @@ import {
   firstFew,
   titleOf,
 } from "./proof-words.ts";
+import { taskLines } from "./task-lines.ts";
 import { describeShared } from "./turn-words.ts";
-
-/** `text` and `detail` are safe to print. A `quiet` line is for --verbose. */
-export interface Line {
-  tone: "heading" | "good" | "bad" | "warning" | "plain" | "quiet";
-  text: string;
-  detail?: string | undefined;
-}
-
-export const line = (tone: Line["tone"], text: string, detail?: string): Line => ({
-  tone,
-  text: printable(text),
-  detail: detail ? printable(detail).trimEnd() : undefined,
-});
 
 export function lastLines(text: string, most: number): string {
   const lines = text
@@ -129,12 +118,19 @@ function settled(event: EventOf<"phase.settled">, ledger: Ledger): Line[] {
 }
 
 export function linesOf(event: JournalEvent, ledger: Ledger): Line[] {
-  const { run } = ledger.start;
+  const { run, onto } = ledger.start;
+  const ofTask = taskLines(event, ledger);
+  if (ofTask) return ofTask;
   switch (event.type) {
     case "run.started":
       return event.kind === "conversation"
         ? []
-        : [line("heading", `${event.workflow}: run ${run}${event.isolate ? ", isolated" : ""}`)];
+        : [
+            line(
+              "heading",
+              `${event.workflow}: run ${run}${onto ? `, on ${onto.branch}` : event.isolate ? ", isolated" : ""}`,
+            ),
+          ];
     case "run.recovering":
       return [line("warning", `Run ${run} was interrupted with no chance to stop.`)];
     case "run.resumed":
@@ -271,7 +267,8 @@ export function linesOf(event: JournalEvent, ledger: Ledger): Line[] {
     case "worker.notice":
       return [line("warning", event.text)];
     case "phase.settled":
-      return settled(event, ledger);
+      // A backlog's one group ends as its run does.
+      return onto && !event.key.includes("/") ? [] : settled(event, ledger);
     default:
       return [];
   }

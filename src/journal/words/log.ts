@@ -3,7 +3,8 @@ import { excerpt } from "../../text/format.ts";
 import { printable } from "../../text/text.ts";
 import { type JournalEvent, levelOf } from "../events/events.ts";
 import type { Ledger } from "../folds/ledger.ts";
-import { lastLines, line, type Line, linesOf } from "./lines.ts";
+import { line, type Line } from "./line.ts";
+import { lastLines, linesOf } from "./lines.ts";
 import { formatUsage } from "./usage.ts";
 
 const LONGEST_TEXT = 2000;

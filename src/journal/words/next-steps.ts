@@ -1,4 +1,4 @@
-import { formatList } from "../../text/format.ts";
+import { formatCommand, formatList } from "../../text/format.ts";
 import { blockedQuestion } from "../folds/blocked.ts";
 import type { Ledger } from "../folds/ledger.ts";
 import type { RunSummary } from "../folds/summary.ts";
@@ -14,7 +14,31 @@ function whatIsLeft(run: string, paths: readonly string[]): string[] {
 }
 
 /** The commands that a person may want once a run has stopped, a line each. */
-export function nextSteps(
+export function nextSteps(summary: RunSummary, ledger: Ledger): string[] {
+  const { run, status, reason, branch, tasks } = summary;
+  // The table of tasks has a command for each that waits for a person.
+  const isInTable =
+    (reason === "approval" || reason === "question") &&
+    tasks?.some((task) => task.status === "look" || task.status === "question");
+  if (!ledger.start.onto) return isInTable ? [] : stepsOfRun(summary, ledger);
+
+  const landed = tasks?.some((task) => task.status === "landed");
+  const canGoOn =
+    status === "failed"
+      ? !tasks?.length || tasks.some((task) => task.status === "failed" || task.status === "waiting")
+      : status !== "accepted" && !isInTable;
+  return [
+    ...(canGoOn ? stepsOfRun(summary, ledger) : []),
+    ...(landed && branch
+      ? [
+          `Merge what landed: ${formatCommand(["git", "merge", branch])}`,
+          `Describe it for a pull request: harness-agent report ${run} --format markdown`,
+        ]
+      : []),
+  ];
+}
+
+function stepsOfRun(
   { run, status, reason, branch, resetsAt, phase, changed: left }: RunSummary,
   ledger: Ledger,
 ): string[] {
@@ -32,12 +56,13 @@ export function nextSteps(
       ? [`See the changes: harness-agent diff ${run}`, `Take them back:  harness-agent undo ${run}`]
       : [];
   }
-  if (status === "interrupted") return [`Go on: ${resume}`];
+  if (status === "interrupted" || reason === "outage" || reason === "branch") return [`Go on: ${resume}`];
   if (status === "failed") {
     // Every job in such a group was accepted, so a plain resume would only come to the same end.
     const stuck =
-      reason === "exhausted" ||
-      ((reason === "checks" || reason === "tests") && ledger.phases.get(phase ?? "")?.kind === "group");
+      !ledger.start.onto &&
+      (reason === "exhausted" ||
+        ((reason === "checks" || reason === "tests") && ledger.phases.get(phase ?? "")?.kind === "group"));
     return [
       ...(left ? whatIsLeft(run, left) : []),
       ...(blockedQuestion(ledger) ? [`Answer it: ${resume} --answer "your answer"`] : []),

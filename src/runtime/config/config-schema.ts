@@ -78,6 +78,11 @@ export const configSchema = z
       .describe("How checks and workers are confined. false is not at all."),
     mcp: z.record(z.string(), mcpServer).describe("MCP servers that a job can ask for by name."),
     browser: text.describe("The path of Chromium or Chrome, for the built-in MCP server browser."),
+    notify: z
+      .union([text, argv])
+      .describe(
+        "A command that gets a backlog's summary on standard input, when it ends or first needs a person.",
+      ),
     temporal: temporal.describe("The Temporal server that queues jobs for remote workers."),
     gitRemote: text.describe("The URL or name of the git remote through which files reach remote workers."),
     verify: z

@@ -33,6 +33,7 @@ export interface Config {
   mcp: Section<"mcp">;
   /** The Chromium that the built-in `browser` server drives. */
   browser: string | undefined;
+  notify: string | string[] | undefined;
   temporal: Section<"temporal">;
   gitRemote: string | undefined;
   verify: Section<"verify">;
@@ -67,6 +68,7 @@ export function loadConfig(workspace: string): Config {
     sandbox: mergeSandbox(under.sandbox, over.sandbox),
     mcp: { ...under.mcp, ...over.mcp },
     browser: over.browser ?? under.browser,
+    notify: over.notify ?? under.notify,
     temporal: { ...under.temporal, ...over.temporal },
     gitRemote: over.gitRemote ?? under.gitRemote,
     verify: { ...under.verify, ...over.verify },

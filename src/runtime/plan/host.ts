@@ -33,6 +33,8 @@ export interface Host extends Pick<AgentOptions, "tools" | "middleware" | "appro
   signal?: AbortSignal | undefined;
   /** Each event that this process writes, once the ledger has taken it in. */
   onEvent?: ((event: JournalEvent, ledger: Ledger) => void) | undefined;
+  /** Told what goes wrong beside the run, and has no place in its journal. */
+  warn?: ((message: string) => void) | undefined;
   /** Without one, an approval or a question pauses the run. */
   person?: Person | undefined;
   /** More executors, by name. */

@@ -13,7 +13,7 @@ import type { Workspace } from "../../workspace/workspace.ts";
 import { withWorkspace } from "./with-workspace.ts";
 
 export interface DiffOptions {
-  /** A phase's key, or its name for the last phase of that name. */
+  /** A phase's key, its name for the last phase of that name, or a task's id. */
   phase?: string | undefined;
   /** What the harness took out of the files, or kept from them, instead of what it accepted. */
   rejected?: boolean | undefined;
@@ -33,9 +33,13 @@ async function patchOf(
   { phase, rejected, seq }: DiffOptions,
 ): Promise<string> {
   const ledger = new Ledger(events);
-  const key = phase === undefined ? undefined : keyOf(ledger, phase);
+  const task = [...ledger.queue.values()].find(({ id }) => id === phase);
+  const key = phase === undefined ? undefined : (task?.key ?? keyOf(ledger, phase));
 
-  if (rejected) {
+  // A task whose job failed has nothing but the work that was saved.
+  const own = task && ledger.items.get(task.key);
+  if (own && own.base !== own.tree && !rejected) return workspace.diff(own.base, own.tree);
+  if (rejected || task) {
     const wanted = savedWork(events, ledger).filter(
       (work) =>
         (seq === undefined || work.seq === seq) &&

@@ -3,6 +3,7 @@ import { settleNotes } from "../../agent/knowledge/notes.ts";
 import type { Ending, Overrides } from "../../journal/events/run-events.ts";
 import { MAIN_LANE } from "../../journal/folds/lanes.ts";
 import { type RunSummary, summarize } from "../../journal/folds/summary.ts";
+import { keptAwake } from "../../process/keep-awake.ts";
 import { UsageError } from "../../text/usage-error.ts";
 import { repositoryOf } from "../../verify/files/discovery.ts";
 import { runIsolated } from "../../workflow/live/isolate.ts";
@@ -21,6 +22,7 @@ import { configuredSettings } from "../config/run-settings.ts";
 import { AUTO_ORDER, declaredExecutors } from "../plan/executors.ts";
 import type { Fleet, Host } from "../plan/host.ts";
 import { checkOverrides, type Plan } from "../plan/plan.ts";
+import { notifying } from "./notify.ts";
 import { Session } from "./session.ts";
 
 export interface RunOptions {
@@ -71,7 +73,19 @@ export async function startRun(
   }
 }
 
-export async function carryOut(
+/** A backlog runs with nobody watching. */
+export function carryOut(
+  session: Session,
+  plan: Plan,
+  host: Host,
+  fleet: Fleet | undefined,
+): Promise<RunSummary> {
+  const work = (): Promise<RunSummary> => walkToEnd(session, plan, host, fleet);
+  if (plan.kind !== "backlog") return work();
+  return keptAwake(() => notifying(session, { command: plan.config.notify, warn: host.warn }, work));
+}
+
+async function walkToEnd(
   session: Session,
   plan: Plan,
   host: Host,

@@ -19,6 +19,8 @@ export interface RunView extends Pick<Host, "onText"> {
 
 /** The tree leaves the rest of the terminal to what has been checked. */
 const TREE_ROWS = 12;
+/** A backlog prints little else. */
+const TASK_ROWS = 30;
 
 export function openLiveView(signal: AbortSignal, verbose: boolean | undefined): RunView {
   const activity = new Activity();
@@ -26,7 +28,8 @@ export function openLiveView(signal: AbortSignal, verbose: boolean | undefined):
   function draw(size: Size): Frame {
     const hint = signal.aborted ? "Stopping the workers…" : "Ctrl-C stops the run; it can be resumed.";
     const foot = dialogs.current ? dialogBox(dialogs.current, size) : rowsPanel([paint("dim", hint)]);
-    const tree = runPanel(activity, Math.min(TREE_ROWS, size.rows - foot.height - 1), Date.now());
+    const most = activity.ledger?.start.onto ? TASK_ROWS : TREE_ROWS;
+    const tree = runPanel(activity, Math.min(most, size.rows - foot.height - 1), Date.now());
     return stack([rowsPanel([""]), tree, foot], true);
   }
 

@@ -1,5 +1,5 @@
 // Lays out what the REPL prints: margins, folding, and the blank lines between kinds of text.
-import type { Line } from "../../journal/words/lines.ts";
+import type { Line } from "../../journal/words/line.ts";
 import { count } from "../../text/format.ts";
 import { oneLine, printable, shortened } from "../../text/text.ts";
 import { fold, hang } from "../fold.ts";

@@ -1,7 +1,8 @@
 // How a turn ends: what was checked, or why it was not accepted.
 import type { Ledger } from "../../journal/folds/ledger.ts";
 import type { PhaseSummary } from "../../journal/folds/summary.ts";
-import { type Line, linesOf } from "../../journal/words/lines.ts";
+import type { Line } from "../../journal/words/line.ts";
+import { linesOf } from "../../journal/words/lines.ts";
 import { printable } from "../../text/text.ts";
 
 export function verdictOf(turn: PhaseSummary, ledger: Ledger): Line[] {

@@ -8,13 +8,15 @@ import { Problem } from "./parts.tsx";
 interface Props {
   run: string;
   request: NonNullable<RunView["request"]>;
+  /** The phase or the task that waits. */
+  name: string;
   /** Only a job can be sent back. A no to any other phase fails the run. */
   isJob: boolean;
   /** A process still has the run, and takes the answer itself. */
   elsewhere: boolean;
 }
 
-export function Decision({ run, request, isJob, elsewhere }: Props): VNode {
+export function Decision({ run, request, name, isJob, elsewhere }: Props): VNode {
   const [text, setText] = useState("");
   const [sent, setSent] = useState<{ error?: string }>();
   const isQuestion = request.reason === "question";
@@ -46,7 +48,7 @@ export function Decision({ run, request, isJob, elsewhere }: Props): VNode {
   return (
     <section class="card decision warning" aria-label="Decision">
       <h2>
-        {request.key} {isQuestion ? "asks" : "is waiting for approval"}
+        {name} {isQuestion ? "asks" : "is waiting for approval"}
       </h2>
       {isQuestion && <p class="text">{request.text}</p>}
       {elsewhere ? (

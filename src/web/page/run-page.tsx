@@ -1,13 +1,14 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { formatDuration } from "../../text/format.ts";
-import type { PhaseView, RunView } from "../run-view.ts";
+import type { PhaseView, RunView, TaskView } from "../run-view.ts";
 import { Decision } from "./decision.tsx";
 import { Diff } from "./diff.tsx";
 import { useRun, useWorkingTime } from "./hooks.ts";
 import { Log } from "./log.tsx";
 import { Facts, localTime, Problem, spent, Status, Tabs, toneOf } from "./parts.tsx";
 import { Phase } from "./phase.tsx";
+import { Tasks } from "./tasks.tsx";
 import { Timeline } from "./timeline.tsx";
 
 const TABS = ["Phase", "All changes", "Rejected work", "Log"] as const;
@@ -21,6 +22,7 @@ function Header({ view }: { view: RunView }): VNode {
       <Facts
         items={[
           <code>{view.run}</code>,
+          view.tally,
           localTime(view.started),
           formatDuration(elapsedMs),
           spent(view.usage, view.knownUsd),
@@ -36,7 +38,7 @@ function Header({ view }: { view: RunView }): VNode {
 }
 
 /** Until the person chooses, the page follows the run: to what waits, runs or stopped it, or else its last job. */
-function phaseToShow({ status, request, phases }: RunView): PhaseView | undefined {
+function phaseToShow({ status, phases }: RunView, request: RunView["request"]): PhaseView | undefined {
   return (
     phases.find(({ key }) => key === request?.key) ??
     (status === "accepted" ? undefined : phases.findLast((phase) => phase.status === status)) ??
@@ -52,24 +54,33 @@ export function RunPage({ id }: { id: string }): VNode {
   if (!data) return <Problem text={error} />;
 
   const { view, log } = data;
-  const { run, status, request, phases } = view;
-  const phase = phases.find(({ key }) => key === chosen) ?? phaseToShow(view);
+  const { run, status, phases } = view;
+  const asking = view.tasks.filter((each) => each.request);
+  const task = asking.find(({ key }) => chosen?.startsWith(`${key}/`)) ?? asking[0];
+  const request = task?.request ?? view.request;
+  const phase = phases.find(({ key }) => key === chosen) ?? phaseToShow(view, request);
   const settled = phases.filter(({ after }) => after !== undefined).length + status;
   const choose = (key: string): void => {
     setChosen(key);
     setTab("Phase");
+  };
+  const chooseTask = (wanted: TaskView): void => {
+    const job = phases.findLast(({ key, kind }) => kind === "job" && key.startsWith(`${wanted.key}/`));
+    if (job) choose(job.key);
   };
 
   return (
     <>
       <Header view={view} />
       <Problem text={error} />
+      {view.tasks.length > 0 && <Tasks tasks={view.tasks} choose={chooseTask} />}
       {request ? (
         <Decision
           key={request.seq}
           run={run}
           request={request}
-          isJob={phases.some(({ key, kind }) => key === request.key && kind === "job")}
+          name={task?.name ?? request.key}
+          isJob={task !== undefined || phases.some(({ key, kind }) => key === request.key && kind === "job")}
           elsewhere={status === "running"}
         />
       ) : (

@@ -25,8 +25,9 @@ export function checkedTasks(source: string, entries: readonly Entry[]): Task[] 
   }
   for (const { task, place } of byId.values()) {
     const unknown = task.after.find((id) => !byId.has(id));
-    if (unknown)
+    if (unknown) {
       refuse(place, `after names ${quote(unknown)}, which is no task's id${suggest(unknown, byId.keys())}`);
+    }
   }
   refuseCircles(byId);
   return [...byId.values()].map(({ task }) => task);

@@ -26,8 +26,9 @@ export async function fromFolder(source: string, folder: string): Promise<Entry[
 function entryOf(file: string, markdown: string): Entry {
   const place = `${file}:1`;
   const frontMatter = frontMatterOf(markdown);
-  if (!frontMatter && /^\s*---[ \t]*\n[\w-]+:/.test(markdown))
+  if (!frontMatter && /^\s*---[ \t]*\n[\w-]+:/.test(markdown)) {
     refuse(place, "its front matter has no closing ---");
+  }
   const data = frontMatter && readYaml(file, frontMatter.yaml).value;
   const fields = isRecord(data) ? data : {};
 

@@ -10,8 +10,9 @@ import { lineCounter } from "../../../text/text.ts";
 import { type Entry, refuse, refuseIfTooMany } from "./entry.ts";
 
 export function fromJson(source: string, text: string): Entry[] {
-  if (text.trimStart().startsWith("```"))
+  if (text.trimStart().startsWith("```")) {
     refuse(`${source}:1`, "this is a Markdown code fence, not JSON; remove it");
+  }
   const lineAt = lineCounter(text);
   const errors: ParseError[] = [];
   let root;

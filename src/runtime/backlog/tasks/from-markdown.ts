@@ -25,11 +25,12 @@ export function fromMarkdown(source: string, text: string): Entry[] {
     const [box = "", mark = ""] = CHECKBOX.exec(line) ?? [];
     const title = line.slice(box.length);
     if (/[xX✓✔]/.test(mark) || STRUCK_OUT.test(title) || (title + under).trim() === "") continue;
-    if (mark)
+    if (mark) {
       refuse(
         place,
         `[${mark}] may mean done or not done; write [x] to skip this task, or [ ] to have it done`,
       );
+    }
 
     const context = headings.length > 0 ? `Listed under: ${headings.join(" > ")}` : "";
     const body = [dedented(under).trimEnd(), context].filter(Boolean).join("\n\n");

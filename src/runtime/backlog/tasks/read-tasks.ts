@@ -37,8 +37,9 @@ export async function readTasks(
     );
   }
   if (source === "-") {
-    if (process.stdin.isTTY)
+    if (process.stdin.isTTY) {
       refuse(STANDARD_INPUT, "it is a terminal; pipe a list of tasks in, or name a file");
+    }
     return tasksIn(STANDARD_INPUT, await readSource(STANDARD_INPUT, process.stdin));
   }
   const path = resolve(cwd, source);

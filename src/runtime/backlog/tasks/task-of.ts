@@ -69,8 +69,9 @@ export function taskOf(entry: Entry): Task {
 
 function fieldsOf({ value, place }: Entry): z.infer<typeof fieldsSchema> {
   if (typeof value === "string") return { title: value };
-  if (!isRecord(value))
+  if (!isRecord(value)) {
     refuse(place, "a task is text, or has the keys id, title, body, after, write and workflow");
+  }
 
   // Other keys are a tracker's, but a misspelt `after` or `write` must not be dropped with them.
   for (const key of Object.keys(value)) {

@@ -3,6 +3,7 @@ import { suggest } from "../../../text/nearest.ts";
 import { UsageError } from "../../../text/usage-error.ts";
 import { parseArguments } from "../arguments.ts";
 import type { Repl, Result } from "../repl.ts";
+import { backlogCommand } from "./backlog.ts";
 import type { Command } from "./command.ts";
 import { conversationCommands } from "./conversation.ts";
 import { fileCommands } from "./files.ts";
@@ -24,6 +25,7 @@ export const COMMANDS: readonly Command[] = [
     },
   },
   ...runCommands,
+  backlogCommand,
   ...fileCommands,
   ...conversationCommands,
   resumeCommand,

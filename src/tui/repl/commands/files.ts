@@ -1,6 +1,7 @@
 // The commands about what has become of the files.
 import { join } from "node:path";
-import { describeClaim, type Line } from "../../../journal/words/lines.ts";
+import type { Line } from "../../../journal/words/line.ts";
+import { describeClaim } from "../../../journal/words/lines.ts";
 import { packageRoot } from "../../../paths/package-root.ts";
 import { runProcess } from "../../../process/run.ts";
 import { recheck } from "../../../runtime/chat/recheck.ts";

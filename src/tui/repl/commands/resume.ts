@@ -34,7 +34,11 @@ export const resumeCommand: Command = {
   name: "resume",
   usage: "[ID]",
   summary: "go on with a conversation or a run",
-  grammar: { names: 1, options: ["--reject", "--answer", "--from"], switches: ["--approve", "--yes"] },
+  grammar: {
+    names: 1,
+    options: ["--reject", "--answer", "--from", "--task"],
+    switches: ["--approve", "--yes"],
+  },
   async run(repl, { names, options }, signal) {
     const decision = decisionOf(options);
     const reference = names[0] ?? (await pick(repl, signal));
@@ -43,6 +47,7 @@ export const resumeCommand: Command = {
     if (entry.start.kind !== "conversation") {
       const resumption = {
         decision,
+        task: options["--task"]?.at(-1),
         from: options["--from"]?.[0],
         overrides: { yes: options["--yes"] && true },
       };

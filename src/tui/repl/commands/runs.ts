@@ -16,18 +16,18 @@ import type { Repl, Result } from "../repl.ts";
 import type { Command } from "./command.ts";
 
 const CHOICES = ["--executor", "--model"];
-const INPUTS = ["-i", "--input", ...CHOICES];
+export const INPUTS = ["-i", "--input", ...CHOICES];
 /** The start of a next step that the REPL can take. It has no pipes, and its `/resume` takes no budget. */
-const OWN_COMMAND = /harness-agent (?=(?:resume|diff|undo) (?!.*(?:--budget|\|)))/g;
+const OWN_COMMAND = /harness-agent (?=(?:resume|diff|undo) (?!.*(?:--(?:task-)?budget|\|)))/g;
 
-function runOptions({ state }: Repl, { options }: Arguments): RunOptions {
+export function runOptions({ state }: Repl, { options }: Arguments): RunOptions {
   const { overrides = {}, budget } = state.runOptions;
   const [executor, model] = CHOICES.map((name) => options[name]?.at(-1));
   const kept = executor === undefined ? overrides : { ...overrides, model: undefined };
   return {
     overrides: overlaid(kept, { executor, model, yes: options["--yes"] && true }),
     budget,
-    isolate: options["--isolate"] !== undefined,
+    isolate: options["--isolate"] && true,
   };
 }
 
@@ -38,12 +38,13 @@ export async function watch(
   work: (host: Host) => Promise<RunSummary>,
 ): Promise<Result> {
   const { host, ledger: reported } = repl.runHost(signal);
-  const summary = await work(host);
+  const summary = await work({ ...host, warn: (message) => repl.printer.say(message) });
   const ledger = reported();
   if (!ledger) repl.printer.say(`Run ${summary.run} was accepted already.`);
   else {
     repl.state.keep(ledger);
-    repl.transcript.say(summary.status === "accepted" ? resultText(summary) : failureText(summary, true));
+    const result = summary.status === "accepted" ? resultText(summary) : failureText(summary, true);
+    if (!ledger.start.onto) repl.transcript.say(result);
     repl.surface.print(closingText(summary, ledger, repl.surface.paint).replace(OWN_COMMAND, "/"));
   }
   return summary.status;

@@ -1,0 +1,37 @@
+// The morning's table as plain text.
+import { oneLine } from "../../text/text.ts";
+import type { TaskRow } from "./task-words.ts";
+
+type Paint = (style: "red" | "green" | "yellow" | "dim" | "bold", text: string) => string;
+
+const COLOURS = { good: "green", bad: "red", warning: "yellow", plain: "dim" } as const;
+const LONGEST_NOTE = 1000;
+
+const COLUMNS: Record<string, (row: TaskRow) => string> = {
+  STATUS: ({ status }) => status,
+  COMMIT: ({ commit }) => commit,
+  FIXED: ({ fixed }) => String(fixed.length || ""),
+  COST: ({ cost }) => cost,
+};
+
+/** A line for each task, with its notes and commands beneath. A column with nothing in it is left out. */
+export function taskTable(rows: readonly TaskRow[], paint: Paint = (_style, text) => text): string {
+  const columns = Object.entries(COLUMNS)
+    .filter(([, cell]) => rows.some(cell))
+    .map(([heading, cell]) => ({
+      heading,
+      cell,
+      width: Math.max(heading.length, ...rows.map((row) => cell(row).length)),
+    }));
+
+  const lines = rows.flatMap((row) => {
+    const [status = "", ...figures] = columns.map(({ cell, width }) => cell(row).padEnd(width));
+    return [
+      [paint(COLOURS[row.tone], status), ...figures, oneLine(row.name, 300)].join("  "),
+      ...row.notes.map((note) => `  ${oneLine(note, LONGEST_NOTE)}`),
+      ...row.steps.map(({ label, command }) => `  ${paint("dim", `${label}:`)} ${oneLine(command, 300)}`),
+    ];
+  });
+  const headings = [...columns.map(({ heading, width }) => heading.padEnd(width)), "TASK"].join("  ");
+  return `${[paint("dim", headings), ...lines].join("\n")}\n`;
+}
