@@ -77,7 +77,7 @@ describe.for(BOTH_WAYS)("%s", ([, declared]) => {
 });
 
 test.for(WORKERS)(
-  "L15: %s goes on in its conversation when a blocked, isolated job is resumed",
+  "L15: %s goes on in its conversation when a blocked, isolated job is answered",
   { tags: ["peers"] },
   async (name) => {
     const project = installedProject();
@@ -91,8 +91,9 @@ test.for(WORKERS)(
     const flags = ["--isolate", "--write", "src", "--allow", "*", "--executor", name];
     expect((await runJson(project, ["dispatch", "Work.", ...flags])).reason).toBe("blocked");
 
-    const { branch } = await runJson(project, ["resume"]);
+    const { branch } = await runJson(project, ["resume", "--answer", "The second."]);
     expect(project.git("diff", "--name-only", "main", branch)).toBe("src/half.js\nsrc/whole.js");
+    expect(model.prompts().at(-1)).toContain("The second.");
     expect(model.toolResults()).toHaveLength(2);
   },
 );
