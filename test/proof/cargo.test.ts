@@ -120,6 +120,29 @@ ${added}}
     });
   });
 
+  test("where the old tests do not build, each finding has its own file and lines", async () => {
+    const check = (name, call) => `#[test]\nfn ${name}() {\n    assert_eq!(p::${call}(), 1);\n}\n`;
+    const kept = "#[test]\nfn kept() {}\n";
+    const { proveOnly } = cargoProject({
+      "Cargo.toml": manifest("p"),
+      "src/lib.rs": "/// ```\n/// p::one();\n/// ```\npub fn one() -> u8 { 1 }\n",
+      "tests/it.rs": `${check("one_is_first", "one")}${kept}#[test]\nfn gone() {\n    drop(2);\n}\n`,
+    });
+    const { findings } = await proveOnly(
+      {
+        "src/lib.rs": "pub fn the_one() -> u8 { 1 }\n",
+        "tests/it.rs": kept + check("the_one_is_first", "the_one"),
+      },
+      ["--test", "cargo test"],
+    );
+    expect(findings.map(({ code, test: id, tests, diff }) => [code, id, tests, diff])).toEqual([
+      ["SILENCED", "tests/it.rs > gone", undefined, "-fn gone() {\n-    drop(2);\n-}"],
+      ["SILENCED", "src/lib.rs > one (doctest)", undefined, undefined],
+      ["REWRITTEN", "tests/it.rs", ["tests/it.rs > the_one_is_first"], expect.stringMatching(/^-fn one_is/)],
+    ]);
+    expect(findings[1].detail).toBeUndefined();
+  });
+
   test("a new dev-dependency proves nothing under --locked, though one mix has the old lockfile", async () => {
     const project = cargoProject({
       ".gitignore": "target\n",

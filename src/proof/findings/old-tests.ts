@@ -44,6 +44,9 @@ export function lostTests(comparison: Comparison, isBroken: boolean): Finding[] 
       return withFailure("SILENCED", `${fate} It fails on the new code`, about, form.message);
     }
 
+    if (old.inCode) {
+      return finding("SILENCED", `${fate} It is part of the code, so its old form cannot be tried.`, about);
+    }
     const obstacle = obstacleTo(oldTests, old.id)?.message;
     if (obstacle) return withFailure("SILENCED", `${fate} It cannot run on the new code`, about, obstacle);
     if (oldTests.failsOutside) {
@@ -124,8 +127,11 @@ export function rewrittenFiles(comparison: Comparison, lost: readonly Finding[])
 /** Where a whole package cannot be built, the changed test file that the compiler names first. */
 function blamed(obstacle: Obstacle, { testSide }: Sides): Obstacle {
   if (testSide.some(({ path }) => path === obstacle.file)) return obstacle;
-  const named = /([\w.-]+):\d+/.exec(obstacle.message)?.[1] ?? "";
-  const file = testSide.find(({ path }) => path === posix.join(obstacle.file, named))?.path;
+  const named = /([\w./-]+):\d+/.exec(obstacle.message)?.[1] ?? "";
+  const paths = testSide.map(({ path }) => path);
+  const file =
+    paths.find((path) => path === posix.join(obstacle.file, named)) ??
+    paths.find((path) => `/${path}`.endsWith(posix.join("/", named)));
   return file === undefined ? obstacle : { ...obstacle, id: file, file };
 }
 

@@ -6,6 +6,7 @@ import { maskByLine } from "../../verify/secrets/mask.ts";
 import { Workspace } from "../../workspace/workspace.ts";
 import { testFilesOf } from "../sides/selection.ts";
 import type { Comparison } from "./comparison.ts";
+import { grouped } from "./grouped.ts";
 
 const LEVELS = ["error", "look", "note"];
 /** Up to this many files with the same finding are shown one by one. */
@@ -18,27 +19,25 @@ export const changesATest = ({ code }: Finding): boolean =>
 
 export const testsOf = ({ test, tests }: Finding): string[] => tests ?? (test === undefined ? [] : [test]);
 
+/** One cause is one message, or one change to the lines that several tests share, as the cases of a table do. */
 export function byCause(findings: readonly Finding[]): Finding[] {
-  const causes = grouped(findings, ({ code, level, message, tests }) =>
-    tests ? undefined : `${code} ${level} ${message}`,
-  );
-  return causes
+  const firstMessages = new Map<string, string>();
+  function causeOf(found: Finding): string | Finding {
+    if (found.tests) return found;
+    const kind = `${found.code} ${found.level}`;
+    // The address of an object differs from test to test.
+    const message = `${kind} ${found.message.replace(/\b0x[\da-f]{8,}/g, "")}`;
+    if (found.code !== "REWRITTEN" || found.line === undefined) return message;
+    const place = `${kind} ${found.file}:${found.line}`;
+    if (!firstMessages.has(place)) firstMessages.set(place, message);
+    return firstMessages.get(place) ?? message;
+  }
+  return [...grouped(findings, causeOf).values()]
     .flatMap((same) => {
-      const files = grouped(same, ({ file }) => file ?? "");
+      const files = [...grouped(same, ({ file }) => file).values()];
       return (files.length > FEW_FILES ? [same] : files).flatMap(merged);
     })
     .toSorted((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level));
-}
-
-/** An item with no key is a group by itself. */
-function grouped<Item>(items: readonly Item[], keyOf: (item: Item) => string | undefined): Item[][] {
-  const groups = new Map<unknown, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item) ?? item;
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)?.push(item);
-  }
-  return [...groups.values()];
 }
 
 function merged(same: readonly Finding[]): Finding[] {
@@ -62,21 +61,23 @@ export async function withDiffs(
   const support = changed.filter((path) => !testFiles.has(path));
   const earlierIds = new Map(lineage.map(({ old, now }) => [now?.id ?? old.id, old.id]));
 
-  async function diffOf({ test = "", file = "" }: Finding): Promise<string> {
-    const [was, is] = [oldBodies.get(earlierIds.get(test) ?? test)?.text, newBodies.get(test)?.text];
-    const isGone = erased.has(test) && !after.tests.has(test);
-    if (was !== undefined && was !== is && (is !== undefined || isGone)) {
-      const { hunks } = structuredPatch("", "", `${was}\n`, is === undefined ? "" : `${is}\n`, "", "", {
-        context: 2,
-      });
-      return hunks.map(({ lines }) => lines.join("\n")).join("\n…\n");
+  /** A test's old and new lines, if both are known. Those of a deleted one are empty now. */
+  function formsOf(id: string): [string, string] | undefined {
+    const was = oldBodies.get(earlierIds.get(id) ?? id)?.text;
+    const is = newBodies.get(id)?.text ?? (erased.has(id) ? "" : undefined);
+    return was === undefined || is === undefined ? undefined : [was, is];
+  }
+
+  async function diffOf(found: Finding): Promise<string> {
+    const { file = "" } = found;
+    const ids = testsOf(found).slice(0, MOST_DIFFS);
+    if (ids.length > 0 && ids.every((id) => before.tests.get(id)?.inCode)) return "";
+    const forms = ids.map(formsOf);
+    if (forms.length > 0 && forms.every((pair): pair is [string, string] => !!pair && pair[0] !== pair[1])) {
+      return [...new Set(forms.map(([was, is]) => linesChanged(was, is)))].join("\n…\n");
     }
-    const paths =
-      was !== undefined && was === is && support.length > 0
-        ? support
-        : changed.includes(file)
-          ? [file]
-          : support;
+    const isUnedited = forms.length > 0 && forms.every((pair) => pair && pair[0] === pair[1]);
+    const paths = changed.includes(file) && !(isUnedited && support.length > 0) ? [file] : support;
     const patch = await workspace.diff(sides.oldTests, sides.after, paths.length > 0 ? paths : changed);
     return patch
       .replace(/^(diff --git|index|(new|deleted) file mode) .*\n|^GIT binary patch\n[^]*?\n\n[^]*?\n\n/gm, "")
@@ -89,4 +90,9 @@ export async function withDiffs(
     shown.push(diff ? { ...found, diff: excerpt(maskByLine(diff), LONGEST_DIFF) } : found);
   }
   return shown;
+}
+
+function linesChanged(was: string, is: string): string {
+  const { hunks } = structuredPatch("", "", `${was}\n`, is && `${is}\n`, "", "", { context: 2 });
+  return hunks.map(({ lines }) => lines.join("\n")).join("\n…\n");
 }

@@ -10,7 +10,54 @@ const BROKEN_CALC = CALC.replace("a + b", "a * b");
 const ADDS = "from calc import add\n\ndef test_adds():\n    assert add(1, 2) == 3\n";
 const FILES = { ".gitignore": "__pycache__\n.venv\n.tox\n*.xml\n", "calc.py": CALC, "test_calc.py": ADDS };
 
+const table = (name, cases, check) =>
+  `\n@pytest.mark.parametrize("n", [${cases}])\ndef test_${name}(n):\n    ${check}\n`;
+const tablesFile = (...tests) => `import pytest\nfrom calc import add\n${tests.join("")}`;
+
 describe("pytest", { tags: ["pytest"] }, () => {
+  test("a vanished test is paired with the one most like it, and a case with one of its own table", async () => {
+    const project = changedProject({
+      ...FILES,
+      "test_calc.py": tablesFile(
+        table("keeps", "1, 2", "assert add(n, 0) == n"),
+        table("grows", "7, 8, 1, 9", "assert add(n, 1) > n"),
+        "\ndef test_doubles():\n    assert add(2, 2) == 2 * 2\n",
+        "\ndef test_refuses_text():\n    pytest.raises(TypeError, add, 'a', 1)\n",
+      ),
+    });
+    const proof = await project.proveOnly(
+      {
+        "calc.py": CALC.replace("a + b", "int(a) + b"),
+        "test_calc.py": tablesFile(
+          table("keeps", "1, 2, 3", "assert add(n, 0) == n"),
+          table("grows", "1, 4, 5, 6", "assert add(n, 1) == n + 1"),
+          table("doubles", "2, 3", "assert add(n, n) == 2 * n"),
+          "\ndef test_refuses_words():\n    pytest.raises(ValueError, add, 'a', 1)\n",
+        ),
+      },
+      ["--test", "pytest"],
+    );
+    expect(proof.findings).toMatchObject([{ code: "REWRITTEN", test: "test_calc.py > test_refuses_words" }]);
+    expect(proof.edited.map(({ test: id }) => id.replace("test_calc.py > ", "")).toSorted()).toEqual([
+      "test_doubles",
+      "test_grows",
+      "test_refuses_words",
+    ]);
+  });
+
+  test("one rewritten function is one finding with its own lines, however its cases fail", async () => {
+    const tests = (value) => tablesFile(table("adds", "3, 4", `assert add(n, n) == ${value}`));
+    const project = changedProject({ ...FILES, "test_calc.py": tests("2 * n") });
+    const change = { "calc.py": BROKEN_CALC, "test_calc.py": `# Squares.\n${tests("n * n")}` };
+    expect((await project.proveOnly(change, ["--test", "pytest"])).findings).toMatchObject([
+      {
+        code: "REWRITTEN",
+        tests: ["test_calc.py > test_adds[3]", "test_calc.py > test_adds[4]"],
+        diff: " def test_adds(n):\n-    assert add(n, n) == 2 * n\n+    assert add(n, n) == n * n",
+      },
+    ]);
+  });
+
   test("reads each kind of failure, past -x, the command's own variables and a file that does not load", async () => {
     const project = changedProject({
       ...FILES,
