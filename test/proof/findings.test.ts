@@ -192,13 +192,17 @@ test("a test that fails once is FLAKY, and does not count as fixed", async () =>
 test("where a file cannot load without the change, only its new tests are fixed", async () => {
   const project = changedProject(GREEN);
   const tests = cartTests({ ...ADDS, "has a limit": ["LIMIT", 9] }).replace("{ total }", "{ total, LIMIT }");
-  const code = `${CART}// TODO: from the settings\n// eslint-disable-next-line\nexport const LIMIT = 9;\n`;
+  const code = `${CART}// TODO: from the settings\n// eslint-disable-next-line\nexport const LIMIT = 9; // XXX\nexport const MASK = "XXX/*";\n`;
   const proof = await project.proveOnly(
     { "src/cart.js": code, "test/cart.test.js": tests, "NOTES.md": "TODO\n" },
     ARGS,
   );
   expect(proof).toMatchObject({ verdict: "holds", fixed: ["test/cart.test.js > has a limit"], edited: [] });
-  expect(proof.marks.map(({ file, line }) => `${file}:${line}`)).toEqual(["src/cart.js:2", "src/cart.js:3"]);
+  expect(proof.marks.map(({ file, line }) => `${file}:${line}`)).toEqual([
+    "src/cart.js:2",
+    "src/cart.js:3",
+    "src/cart.js:4",
+  ]);
 });
 
 test("a change of docs needs no test, and other code does with --prove", async () => {

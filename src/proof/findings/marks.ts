@@ -11,7 +11,7 @@ import { needsNoTest } from "../sides/test-files.ts";
 export type AddedLine = Proof["marks"][number];
 
 const PLACEHOLDER =
-  /\b(TODO|FIXME|XXX)\b|[Nn]ot[ _]?(yet )?[Ii]mplemented(?![\s]*$)|NotImplementedError|\b(todo|unimplemented)!\(/;
+  /\b(TODO|FIXME)\b|(^|\s)(\/[/*]+|[#*]|--)\s*XXX\b|[Nn]ot[ _]?(yet )?[Ii]mplemented(?![\s]*$)|NotImplementedError|\b(todo|unimplemented)!\(/;
 const CHECKER_OFF =
   /(eslint|oxlint|stylelint|tslint)[-:]disable|(biome|deno-lint)-ignore|@ts-(ignore|nocheck|expect-error)|#\s*(noqa|type:\s*ignore|nosec|(pylint|rubocop):\s*disable|(pyright|mypy):\s*ignore)|\/\/\s*nolint|NOLINT|#!?\[allow\(|@SuppressWarnings|@Suppress\(|shellcheck disable/;
 /** A longer line was written by a program. */

@@ -142,6 +142,6 @@ export function uncheckedTests({ before, after, oldTests, sides, command }: Comp
   if (unread) return [finding("UNCHECKED", `The old tests could not be read. ${unread}`)];
   if (after.perTest || before.perTest || sides.testSide.length === 0) return [];
   const files = sides.testSide.map(({ path }) => path);
-  const message = `The change touches ${formatList(files, 3)}, and the tests of \`${command}\` cannot be read one by one. Have it write JUnit XML or TAP, and name those files in \`report\`.`;
+  const message = `The change touches ${formatList(files, 3)}. The tests of \`${command}\` cannot be read one by one. Have it write JUnit XML or TAP, and name those files in \`report\`.`;
   return [finding("UNCHECKED", message, { file: files[0] })];
 }

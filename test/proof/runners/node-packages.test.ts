@@ -34,7 +34,7 @@ const RUNNERS = {
   ava: {
     head: 'const test = require("ava");',
     command: "ava --fail-fast --update-snapshots",
-    equal: (actual, expected) => `t.is(${actual}, ${expected})`,
+    equal: (actual, expected) => `t.deepEqual([${actual}], [${expected}])`,
     snapshot: "t.snapshot(add(1, 1))",
     badHook: 'test.before(() => { throw new Error("no database"); });',
     failing: "test.failing",

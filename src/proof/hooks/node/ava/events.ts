@@ -77,7 +77,7 @@ function messageOf(error: AvaError): string {
   if (wasThrown && error.stack) {
     return errorMessage({ message: error.stack.split(/\n +at /)[0], stack: error.stack });
   }
-  const [, actual, expected] = /^- +(.+)\n\+ +(.+)$/m.exec(details[0]?.text ?? "") ?? [];
+  const [, actual, expected] = /^- +(.+?),?\n\+ +(.+?),?$/m.exec(details[0]?.text ?? "") ?? [];
   const lines = details.map(({ label, text }) => `${label} ${text}`);
   return [expected && `expected ${expected}, got ${actual}`, error.message, ...lines]
     .filter(Boolean)
