@@ -3,7 +3,7 @@ const { existsSync } = require("node:fs");
 const { dirname, join } = require("node:path");
 
 const root = dirname(__dirname);
-if (existsSync(join(root, "dist/harness-agent.js"))) require("./load-agent.js")();
+if (existsSync(join(root, "dist/harness-agent.js"))) require("./harness-agent.js");
 else if (process.argv[2] !== "hook") {
   console.error(`harness-kit is not built. Run \`npm install\` in ${root}.`);
   process.exitCode = 1;

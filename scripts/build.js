@@ -74,6 +74,7 @@ await Promise.all([
     banner: { js: '"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename).href;' },
     define: { ...engine.define, "import.meta.url": "bundleUrl" },
   }),
+  build({ ...engine, ...verifier, entryPoints: ["src/cli/quick-hook.ts"] }),
   buildHooks(verifier),
   build({
     absWorkingDir: root,

@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { binary, printTable, race, run, scratchRepository } from "../support/bench.js";
 
-const ROUNDS = 11;
+const ROUNDS = 7;
 const MANY_FILES = 20_000;
 const EARLIER_TURNS = 100;
 

@@ -197,6 +197,44 @@ describe("a conversation", { tags: ["bwrap"] }, () => {
   });
 });
 
+test.for([0, 70])(
+  "among %i files, turns that only talk are recorded, and no later edit is missed",
+  async (count) => {
+    const many = Object.fromEntries(Array.from({ length: count }, (_, at) => [`src/${at}.txt`, "one"]));
+    const project = createProject({
+      ...many,
+      "src/0.txt": "one",
+      ".gitignore": ".env\n",
+      ".env": "KEY=hunter2hunter2hunter2\n",
+    });
+    const [first, second] = [
+      conversationIn(project),
+      conversationIn(project, { session: "two", model: "scripted" }),
+    ];
+    await first.prompt();
+    await first.stop();
+    for (const text of ["Is hunter2hunter2hunter2 safe?", "Thanks."]) {
+      expect([await second.prompt(text), await second.stop()]).toEqual(["silent", "silent"]);
+    }
+    for (const files of [{ "src/0.txt": "two" }, { ".git/info/exclude": "hidden\n", hidden: "" }]) {
+      await second.prompt();
+      project.write(files);
+      expect(await second.stop()).toEqual(ended(`changed ${Object.keys(files).at(-1)}`));
+    }
+
+    const talk = { status: "accepted", changed: [], attempts: [{ result: "accepted", model: "scripted" }] };
+    expect(await phasesOf(project)).toMatchObject([
+      talk,
+      talk,
+      { changed: ["src/0.txt"] },
+      { key: "turn#4" },
+    ]);
+    const { stdout: log } = await project.agent(["logs", "--json"]);
+    expect(log).toContain("safe?");
+    expect(log).not.toContain("hunter2");
+  },
+);
+
 test("undo takes back an escaped turn, and the conversation goes on", async () => {
   const project = shop(GREEN);
   const agent = conversationIn(project);

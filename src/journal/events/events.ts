@@ -5,9 +5,10 @@ import { hookEvents } from "./hook-events.ts";
 import { jobEvents } from "./job-events.ts";
 import { queueEvents } from "./queue-events.ts";
 import { phaseEvents, runEvents } from "./run-events.ts";
+import { FORMAT_VERSION } from "./version.ts";
 import { workerEvents } from "./worker-events.ts";
 
-export const FORMAT_VERSION = 1;
+export { FORMAT_VERSION };
 
 const keyedEvents = [
   ...phaseEvents,

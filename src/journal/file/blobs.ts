@@ -4,8 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { writeAtomically } from "../../paths/write-atomically.ts";
-
-const INLINE_LIMIT = 16 * 1024;
+import { INLINE_LIMIT } from "./layout.ts";
 
 export const blobSchema = z
   .strictObject({ $blob: z.string().regex(/^[0-9a-f]{64}$/) })

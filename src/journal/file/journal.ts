@@ -14,11 +14,11 @@ import { flushSync } from "../../paths/flush.ts";
 import { tryLock } from "../../process/lock.ts";
 import { FORMAT_VERSION, type JournalEvent, levelOf, type NewEvent } from "../events/events.ts";
 import { storeBlobs } from "./blobs.ts";
+import { journalPath, lockPath } from "./layout.ts";
 import { JournalError, readJournal } from "./read.ts";
 import { createMask, escapeMarks } from "./secrets.ts";
 
-export const journalPath = (folder: string): string => join(folder, "journal.jsonl");
-export const lockPath = (folder: string): string => join(folder, "lock");
+export { journalPath, lockPath };
 
 /** A resume runs the workflow again, and a merge a job's checks, so these must get their secrets back. */
 function unmaskable(event: NewEvent): NewEvent {

@@ -3,7 +3,7 @@ import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync, stat
 import { join } from "node:path";
 import { isLocked } from "../../process/lock.ts";
 import type { EventOf, JournalEvent } from "../events/events.ts";
-import { journalPath, lockPath } from "./journal.ts";
+import { journalPath, lockPath, runFolder } from "./layout.ts";
 import { JournalError, parseLine } from "./read.ts";
 
 export interface RunEntry {
@@ -20,7 +20,7 @@ export interface RunProblem {
   modified: number;
 }
 
-export const runFolder = (home: string, id: string): string => join(home, "runs", id);
+export { runFolder };
 
 export function runIds(home: string): string[] {
   const folder = join(home, "runs");

@@ -1,5 +1,4 @@
 // A prompt begins a turn, with a snapshot of the files.
-import { randomUUID } from "node:crypto";
 import { failed } from "../../journal/events/outcome.ts";
 import { MAIN_LANE } from "../../journal/folds/lanes.ts";
 import { notProvedLine } from "../../journal/words/turn-words.ts";
@@ -9,8 +8,10 @@ import { closeKilledRun } from "../run/resume.ts";
 import type { Session } from "../run/session.ts";
 import { reportsBackgroundWork } from "./background.ts";
 import type { HookReply, PromptEvent } from "./event.ts";
+import { rememberFiles } from "./quick/remember.ts";
+import { readSettings } from "./settings.ts";
 import { Turn } from "./turn.ts";
-import { headOf, saveTurnStart } from "./turn-start.ts";
+import { saveTurnStart } from "./turn-start.ts";
 
 const CUT_SHORT = "The turn was escaped, or left its work in the background.";
 const HEAD_MOVED = "The last turn did not come to its end, and another commit has been checked out since.";
@@ -20,7 +21,7 @@ export async function atPrompt(
   event: PromptEvent,
   isNew: boolean,
 ): Promise<HookReply | undefined> {
-  const { workspace, ledger } = session;
+  const { workspace, ledger, journal } = session;
   const last = Turn.latest(session);
   const open = last?.phase.outcome ? undefined : last;
   if (open && (open.id === event.turn || reportsBackgroundWork(event.prompt))) return undefined;
@@ -28,11 +29,18 @@ export async function atPrompt(
   if (ledger.lane(MAIN_LANE).changing) await closeKilledRun(session);
 
   const before = isNew ? ledger.start.tree : await workspace.snapshot();
-  const left = open && (await closeUnfinished(open, before));
+  const head = (await workspace.place.repository?.head()) ?? null;
+  const left = open && (await closeUnfinished(open, before, head));
   const base = left === "unproved" ? open?.base : undefined;
-  if (base === undefined) await saveTurnStart(session, event.transcript);
-  const message = { id: event.turn ?? randomUUID(), text: event.prompt };
-  Turn.begin(session, message, { before, base }).beginAttempt(event, event.prompt);
+  if (base === undefined) {
+    saveTurnStart(journal.folder, {
+      head,
+      transcript: event.transcript,
+      settings: readSettings(workspace.root),
+    });
+  }
+  Turn.begin(session, event, { before, base });
+  await rememberFiles(workspace, before);
   return left === "lost" ? { systemMessage: notProvedLine(HEAD_MOVED) } : undefined;
 }
 
@@ -40,10 +48,14 @@ export async function atPrompt(
  * Neither program tells the hook that a turn was escaped, so what has changed since counts as that turn's, and is
  * proved with the next. After a pull or a checkout that would be a wild guess, and the changes count as the user's.
  */
-async function closeUnfinished(turn: Turn, now: Snapshot): Promise<"nothing" | "unproved" | "lost"> {
+async function closeUnfinished(
+  turn: Turn,
+  now: Snapshot,
+  head: string | null,
+): Promise<"nothing" | "unproved" | "lost"> {
   const { session, phase, attempt } = turn;
   const { ledger } = session;
-  const hasMoved = turn.start.head !== (await headOf(session));
+  const hasMoved = turn.start.head !== head;
   const wasUndone = ledger.undone;
   const tree = phase.turn && !hasMoved ? now : ledger.lane(MAIN_LANE).tree;
   if (phase.turn) {

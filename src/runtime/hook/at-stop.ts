@@ -8,8 +8,10 @@ import type { Session } from "../run/session.ts";
 import { tasksToWaitFor } from "./background.ts";
 import type { HookReply, StopEvent } from "./event.ts";
 import { type Judgement, judgeTurn } from "./judge-turn.ts";
+import { rememberFiles } from "./quick/remember.ts";
 import { maySendBack, objection, timesSentBack } from "./send-back.ts";
 import { Turn } from "./turn.ts";
+import { modelAnswered } from "./turn-events.ts";
 
 const NO_SNAPSHOT = "There is no snapshot from the turn's start. The next turn will have one.";
 
@@ -46,12 +48,10 @@ async function conclude(
   signal: AbortSignal,
 ): Promise<HookReply | undefined> {
   const { session, attempt, before: baseline } = turn;
-  const { answer, model } = event;
   const shared = await turn.setAsideShared(tree);
-  if (model) turn.record({ type: "worker.started", model });
-  turn.record({ type: "attempt.answered", attempt, answer, denied: [], strayed: [], tree });
+  modelAnswered(event, attempt, tree).forEach(turn.record);
 
-  const judgement = await judgeTurn(turn, answer, tree, signal);
+  const judgement = await judgeTurn(turn, event.answer, tree, signal);
   const { claims, faults, proof, notProved } = judgement;
   // The user has pressed Escape, and the next prompt takes the turn up.
   if (signal.aborted) return undefined;
@@ -65,6 +65,7 @@ async function conclude(
     return { decision: "block", reason };
   }
   await turn.settle(outcomeOf(judgement), tree);
+  await rememberFiles(session.workspace, tree);
   const changed = await changedPaths(session.workspace, turn.base, tree);
   const sentBack = timesSentBack(turn).length;
   if (changed.length + claims.length + faults.length + sentBack === 0) return undefined;

@@ -1,15 +1,14 @@
 // A conversation of claude or codex as a run. Each event is a new process, which holds the journal for that long.
 import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { journalPath } from "../../journal/file/journal.ts";
 import { readRunEntry, runFolder } from "../../journal/file/runs.ts";
 import { stateFolder } from "../../paths/project.ts";
-import { tryLock } from "../../process/lock.ts";
 import { UsageError } from "../../text/usage-error.ts";
-import { shortHash } from "../../workspace/store/store.ts";
 import { Session } from "../run/session.ts";
 import type { HookEvent } from "./event.ts";
+import { runIdOf, tryHold } from "./place.ts";
+import { conversationStart } from "./turn-events.ts";
 
 /** A proof that was escaped needs a moment to stop its tests. */
 const PROMPT_WAITS_MS = 15_000;
@@ -23,13 +22,15 @@ export async function withConversation<T>(
   root: string,
   use: Use<T>,
 ): Promise<T | undefined> {
-  const id = shortHash(JSON.stringify([event.cli, event.session, root])).slice(0, 12);
+  const id = runIdOf(event, root);
   const lock = await hold(id, event);
   if (!lock) return undefined;
   try {
     const home = stateFolder();
     const entry = existsSync(journalPath(runFolder(home, id))) ? readRunEntry(home, id) : undefined;
-    const session = await (entry ? Session.reopen(entry, {}) : begin(id, event, root));
+    const session = await (entry
+      ? Session.reopen(entry, {})
+      : Session.begin(root, conversationStart(event), {}, { writes: false, id }));
     try {
       return await use(session, entry === undefined);
     } finally {
@@ -43,25 +44,10 @@ export async function withConversation<T>(
 async function hold(id: string, { name }: HookEvent): Promise<{ release(): void } | undefined> {
   const deadline = Date.now() + PROMPT_WAITS_MS;
   for (;;) {
-    const lock = tryLock(join(runFolder(stateFolder(), id), "hook.lock"), `process ${process.pid}`);
+    const lock = tryHold(id);
     if ("release" in lock) return lock;
     if (name === "Stop") return undefined;
     if (Date.now() > deadline) throw new UsageError(`Run ${id} is in use by ${lock.heldBy}.`);
     await sleep(20);
   }
-}
-
-function begin(id: string, event: HookEvent, root: string): Promise<Session> {
-  const { cli } = event;
-  const start = {
-    kind: "conversation",
-    cli,
-    workflow: cli,
-    source: null,
-    inputs: event.name === "UserPromptSubmit" ? { task: event.prompt.slice(0, 200).toWellFormed() } : {},
-    overrides: {},
-    budget: {},
-    isolate: false,
-  } as const;
-  return Session.begin(root, start, {}, { writes: false, id });
 }

@@ -1,25 +1,8 @@
 // What claude and codex tell a hook on standard input, and what it may answer.
-import * as z from "zod";
 import type { AgentCli } from "../../journal/events/hook-events.ts";
 import { tryParse } from "../../text/try-parse.ts";
 import { UsageError } from "../../text/usage-error.ts";
-
-const optionalText = z.string().nullish();
-
-const inputSchema = z.object({
-  hook_event_name: z.string(),
-  session_id: z.string().min(1),
-  cwd: z.string(),
-  transcript_path: optionalText,
-  prompt_id: optionalText,
-  turn_id: optionalText,
-  agent_id: optionalText,
-  model: optionalText.catch(undefined),
-  prompt: optionalText,
-  last_assistant_message: optionalText,
-  stop_hook_active: z.boolean().nullish(),
-  background_tasks: z.array(z.object({ id: optionalText, type: optionalText })).nullish(),
-});
+import { isRecord } from "../../verify/claims.ts";
 
 interface Common {
   cli: AgentCli;
@@ -50,33 +33,41 @@ export type HookEvent = PromptEvent | StopEvent;
 /** The first goes to the model, and the second to the user alone. */
 export type HookReply = { decision: "block"; reason: string } | { systemMessage: string };
 
-/** Nothing for an event of another kind, or of a subagent, whose work is part of the turn that started it. */
-export function readEvent(json: string): HookEvent | undefined {
-  const { data, error } = inputSchema.safeParse(tryParse(json));
-  if (error) {
-    const fields = error.issues.flatMap(({ path }) => path[0]?.toString() ?? []);
-    const cause = fields.length > 0 ? `Missing or wrong: ${fields.join(", ")}.` : "It is no JSON object.";
-    throw new UsageError(`hook expects an event of claude or codex on standard input. ${cause}`);
-  }
-  if (data.agent_id) return undefined;
+const text = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
 
-  const { hook_event_name: name } = data;
+/**
+ * Nothing for an event of another kind, or of a subagent, whose work is part of the turn that started it. It does
+ * without zod, which takes longer to load than most events take to handle.
+ */
+export function readEvent(json: string): HookEvent | undefined {
+  const input = tryParse(json);
+  const refuse = (cause: string): never => {
+    throw new UsageError(`hook expects an event of claude or codex on standard input. ${cause}`);
+  };
+  if (!isRecord(input)) return refuse("It is no JSON object.");
+  const required = (field: string): string => text(input[field]) || refuse(`It has no ${field}.`);
+  const name = required("hook_event_name");
+  if (input.agent_id) return undefined;
+
   const common: Common = {
-    cli: data.turn_id ? "codex" : "claude",
-    session: data.session_id,
-    cwd: data.cwd,
-    turn: data.turn_id ?? data.prompt_id ?? undefined,
-    model: data.model ?? undefined,
+    cli: input.turn_id ? "codex" : "claude",
+    session: required("session_id"),
+    cwd: required("cwd"),
+    turn: text(input.turn_id ?? input.prompt_id),
+    model: text(input.model),
   };
   if (name === "UserPromptSubmit") {
-    return { ...common, name, prompt: data.prompt ?? "", transcript: data.transcript_path ?? undefined };
+    return { ...common, name, prompt: text(input.prompt) ?? "", transcript: text(input.transcript_path) };
   }
   if (name !== "Stop") return undefined;
+  const tasks: unknown[] = Array.isArray(input.background_tasks) ? input.background_tasks : [];
   return {
     ...common,
     name,
-    answer: data.last_assistant_message ?? "",
-    again: data.stop_hook_active === true,
-    background: (data.background_tasks ?? []).map(({ id, type }) => ({ id: id ?? "", type: type ?? "" })),
+    answer: text(input.last_assistant_message) ?? "",
+    again: input.stop_hook_active === true,
+    background: tasks
+      .filter(isRecord)
+      .map(({ id, type }) => ({ id: text(id) ?? "", type: text(type) ?? "" })),
   };
 }

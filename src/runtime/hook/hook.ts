@@ -1,10 +1,23 @@
 // `harness-agent hook`: claude and codex run it at each prompt, and when the model means to end its turn.
+import { existsSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
 import { notProvedLine } from "../../journal/words/turn-words.ts";
 import { nestingDepth } from "../../process/environment.ts";
+import { projectCommand } from "../../proof/project-commands.ts";
 import { printable } from "../../text/text.ts";
+import { repositoryOf } from "../../verify/files/discovery.ts";
 import { withConversation } from "./conversation.ts";
 import type { HookEvent, HookReply } from "./event.ts";
-import { isProject, rootOf } from "./place.ts";
+import { isTurnedOn, rootOf } from "./place.ts";
+
+/** A plugin's hooks run wherever claude is started, and the first snapshot of a home folder would copy all of it. */
+async function isProject(root: string): Promise<boolean> {
+  if (isTurnedOn(root)) return true;
+  if (existsSync(homedir()) && root === realpathSync(homedir())) return false;
+  if (repositoryOf(root) !== undefined || existsSync(join(root, ".harness-kit"))) return true;
+  return (await projectCommand("test", root)) !== undefined;
+}
 
 /** It never throws: a fault of ours lets the turn end, with a line that says so. */
 export async function answerEvent(event: HookEvent, signal: AbortSignal): Promise<HookReply | undefined> {

@@ -1,9 +1,10 @@
-// Which folder a turn is about, and whether the hook works there.
+// Which folder and which run an event belongs to, and whether the user has asked for the hook there.
 import { existsSync, realpathSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
+import { runFolder } from "../../journal/file/layout.ts";
 import { stateFolder, workspaceRoot } from "../../paths/project.ts";
 import { writeAtomically } from "../../paths/write-atomically.ts";
+import { type Lock, tryLock } from "../../process/lock.ts";
 import { repositoryOf } from "../../verify/files/discovery.ts";
 import { shortHash } from "../../workspace/store/store.ts";
 import type { HookEvent } from "./event.ts";
@@ -18,18 +19,16 @@ export function rootOf({ cli, cwd }: HookEvent): string {
 }
 
 /** It lies in the state folder, so that no repository can bring one along. */
-const consentFile = (root: string): string => join(stateFolder(), "hooked", shortHash(root));
+export const consentFile = (root: string): string => join(stateFolder(), "hooked", shortHash(root));
 
 /** Records that the user has asked for the hook in this project. */
 export const turnOn = (root: string): void => writeAtomically(consentFile(root), `${root}\n`);
 
 export const isTurnedOn = (root: string): boolean => existsSync(consentFile(root));
 
-/** A plugin's hooks run wherever claude is started, and the first snapshot of a home folder would copy all of it. */
-export async function isProject(root: string): Promise<boolean> {
-  if (isTurnedOn(root)) return true;
-  if (existsSync(homedir()) && root === realpathSync(homedir())) return false;
-  if (repositoryOf(root) !== undefined || existsSync(join(root, ".harness-kit"))) return true;
-  const { projectCommand } = await import("../../proof/project-commands.ts");
-  return (await projectCommand("test", root)) !== undefined;
-}
+export const runIdOf = ({ cli, session }: HookEvent, root: string): string =>
+  shortHash(JSON.stringify([cli, session, root])).slice(0, 12);
+
+/** One process at a time handles the events of a conversation. */
+export const tryHold = (run: string): Lock =>
+  tryLock(join(runFolder(stateFolder(), run), "hook.lock"), `process ${process.pid}`);

@@ -1,6 +1,7 @@
 // The proof of what a turn changed, under the settings of its start.
 import { testBedFor } from "../../job/proving/test-bed.ts";
 import type { Proof, TestTerms } from "../../journal/events/proof.ts";
+import { stateFolder } from "../../paths/project.ts";
 import { whyNoSandbox } from "../../process/sandbox.ts";
 import { testsOf } from "../../proof/findings/present.ts";
 import { commandIn } from "../../proof/project-commands.ts";
@@ -13,8 +14,8 @@ import { confinementOf } from "../../workspace/copies/confinement.ts";
 import type { CopyOwner } from "../../workspace/copies/copy.ts";
 import { CopyError } from "../../workspace/copies/setup.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
+import type { Settings } from "./settings.ts";
 import type { Turn } from "./turn.ts";
-import type { Settings } from "./turn-start.ts";
 
 /** For each run of the tests. Someone is waiting at a terminal. */
 const DEFAULT_TIMEOUT_MS = 5 * 60_000;
@@ -63,10 +64,11 @@ export async function proveTurn(turn: Turn, tree: Snapshot, signal: AbortSignal)
   }
 }
 
-function testBedOf(turn: Turn, { fork, sandbox }: Settings): TestBed {
+function testBedOf(turn: Turn, settings: Settings): TestBed {
   const { id, workspace, journal } = turn.session;
+  const sandbox = { ...settings.sandbox, folders: { state: stateFolder(), run: journal.folder } };
   const copyOwner: CopyOwner = {
-    ...fork,
+    ...settings.fork,
     home: workspace,
     run: id,
     runFolder: journal.folder,

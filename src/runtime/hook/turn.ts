@@ -7,11 +7,10 @@ import { MAIN_LANE } from "../../journal/folds/lanes.ts";
 import type { PhaseRecord } from "../../journal/folds/ledger.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import type { Session } from "../run/session.ts";
-import type { HookEvent } from "./event.ts";
+import type { HookEvent, PromptEvent } from "./event.ts";
 import { type Shared, sharedWithOthers } from "./neighbours.ts";
+import { attemptStarted, jobStarted, type Terms, turnBegan } from "./turn-events.ts";
 import { readTurnStart, type TurnStart } from "./turn-start.ts";
-
-const ANYWHERE = { write: ["**"], bounds: [], protect: [] };
 
 type Of<Type> = Extract<KeyedEvent, { type: Type }>;
 
@@ -32,19 +31,14 @@ export class Turn {
   /** `base` is where its proof starts, if an earlier turn left changes that were never proved. */
   static begin(
     session: Session,
-    message: { id: string; text: string },
-    { before, base }: { before: Snapshot; base: Snapshot | undefined },
-  ): Turn {
+    event: PromptEvent,
+    trees: { before: Snapshot; base: Snapshot | undefined },
+  ): void {
     const { journal, ledger } = session;
     const key = `turn#${ledger.phases.size + 1}`;
-    const last = ledger.lane(MAIN_LANE).tree;
     if (ledger.phases.size > 0) session.resume();
-    journal.append({ type: "message.received", key, ...message });
-    if (last !== before) journal.append({ type: "files.edited", key, from: last, to: before });
-    journal.append({ type: "phase.started", key, kind: "job", before });
-    const turn = Turn.latest(session) as Turn;
-    turn.recordTerms({ tree: before, base });
-    return turn;
+    const events = turnBegan(event, { ...trees, last: ledger.lane(MAIN_LANE).tree });
+    for (const each of events) journal.append({ ...each, key });
   }
 
   /** The program's own id for it. */
@@ -83,14 +77,12 @@ export class Turn {
   readonly record = (event: KeyedEvent): void =>
     this.session.journal.append({ ...event, key: this.phase.key });
 
-  recordTerms(terms: Pick<Of<"job.started">, "tree" | "base" | "tests" | "confined">): void {
-    const { before } = this;
-    this.record({ type: "job.started", before, baseline: before, scope: ANYWHERE, checks: [], ...terms });
+  recordTerms(terms: Terms): void {
+    this.record(jobStarted(this.before, terms));
   }
 
-  beginAttempt({ cli, model }: HookEvent, prompt: string): void {
-    const attempt = this.attempt + 1;
-    this.record({ type: "attempt.started", attempt, executor: cli, model, canWrite: true, prompt });
+  beginAttempt(event: HookEvent, prompt: string): void {
+    this.record(attemptStarted(event, this.attempt + 1, prompt));
   }
 
   /** For a turn that went on after its end was recorded, as when another hook held it back. */
