@@ -73,6 +73,16 @@ describe("a turn", { tags: ["bwrap"] }, () => {
     expect(await agent.stop()).toEqual(ended("src/cart.js", "failed before", "rounds half up"));
   });
 
+  test("is proved again on the same files once the package that it lacked is installed", async () => {
+    const project = shop(GREEN);
+    const agent = conversationIn(project);
+    await agent.prompt();
+    project.write({ "src/tax.js": `import "rates";\n${TAX}` });
+    expect(await agent.stop()).toEqual(sentBack("BROKEN", "rates"));
+    project.write({ "node_modules/rates/index.js": "" });
+    expect(await agent.stopAgain()).toEqual(ended("holds"));
+  });
+
   test("that was escaped is proved with the next, which is not blocked by what failed at its prompt", async () => {
     const project = shop(RED);
     const agent = conversationIn(project);

@@ -5,7 +5,7 @@ import { stateFolder } from "../../paths/project.ts";
 import { whyNoSandbox } from "../../process/sandbox.ts";
 import { testsOf } from "../../proof/findings/present.ts";
 import { commandIn } from "../../proof/project-commands.ts";
-import { prove, runBaseline } from "../../proof/prove.ts";
+import { type BaselineRequest, prove, runBaseline } from "../../proof/prove.ts";
 import type { TestBed } from "../../proof/runs/test-bed.ts";
 import { testsThat } from "../../proof/runs/test-run.ts";
 import { CONFIG_FILE } from "../../proof/top-files.ts";
@@ -83,13 +83,28 @@ function testBedOf(turn: Turn, settings: Settings): TestBed {
   return testBedFor({ copyOwner, sandbox, record }, { before: turn.base });
 }
 
+/** The same files get the same proof, unless packages were installed meanwhile. Then the baseline is run anew too. */
+async function earlierProof(
+  bed: TestBed,
+  turn: Turn,
+  request: Omit<BaselineRequest, "before">,
+): Promise<Proof | undefined> {
+  const proof = turn.proofOf(request.onDisk);
+  if (!proof) return undefined;
+  await runBaseline(bed, { ...request, before: turn.base });
+  const wasRemembered = turn.all("tests.finished").at(-1)?.elapsedMs === undefined;
+  return wasRemembered ? proof : undefined;
+}
+
 async function proveOn(
   bed: TestBed,
   turn: Turn,
   { tree, terms, signal }: { tree: Snapshot; terms: TestTerms; signal: AbortSignal },
 ): Promise<Proved> {
   const request = { onDisk: tree, terms, signal };
-  const proof = turn.proofOf(tree) ?? (await prove(bed, { ...request, before: turn.base, after: tree }));
+  const proof =
+    (await earlierProof(bed, turn, request)) ??
+    (await prove(bed, { ...request, before: turn.base, after: tree }));
   const empty = proof.findings.find(({ code }) => code === "NOTHING_RAN");
   const baseline = turn.all("tests.finished").findLast(({ run }) => run === "before");
   // A project that has no tests yet has lost none.
