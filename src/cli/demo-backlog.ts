@@ -1,6 +1,5 @@
 // `demo --backlog`: a small night.
 import { planBacklog } from "../runtime/backlog/plan-backlog.ts";
-import { readTasks } from "../runtime/backlog/tasks/read-tasks.ts";
 import { startRun } from "../runtime/run/run.ts";
 import { createDemoProject } from "../runtime/setup/demo.ts";
 import { formatCommand } from "../text/format.ts";
@@ -12,7 +11,7 @@ one deletes a test, and one asks a question. The merging and proving are real.`;
 
 export async function demoBacklog(flags: RunFlags): Promise<void> {
   const workspace = await createDemoProject("demo-backlog");
-  const plan = await planBacklog(await readTasks("TODO.md", { cwd: workspace }), { workspace });
+  const plan = await planBacklog("TODO.md", { workspace, cwd: workspace });
   const scripted = (flags.executor ?? "scripted") === "scripted";
   printWarnings([`A small project with a TODO.md is in ${workspace}.`, ...(scripted ? [SCRIPTED] : []), ""]);
 

@@ -44,7 +44,7 @@ export const taskBudgetOption = (): Option =>
 
 export const budgetOf = ({ budget, taskBudget: share }: RunFlags): Budget => ({
   ...budget,
-  ...(share && { share }),
+  share,
 });
 
 export const workspaceOption = (): Option =>

@@ -10,6 +10,8 @@ export { proveChange } from "./library/change.ts";
 export { type Conversation, openConversation, type Reply } from "./library/conversation.ts";
 export type { Answer, Executor, Turn } from "./library/executor.ts";
 export type {
+  BacklogOptions,
+  BacklogTask,
   ChangeOptions,
   ConversationOptions,
   Decision,
@@ -20,6 +22,6 @@ export type {
   ResumeOptions,
   WorkflowOptions,
 } from "./library/options.ts";
-export { followRun, resumeRun, runJob, runStatus, runWorkflow } from "./library/runs.ts";
+export { followRun, resumeRun, runBacklog, runJob, runStatus, runWorkflow } from "./library/runs.ts";
 export { loadWorkflow, planWorkflow, type WorkflowInfo } from "./library/workflows.ts";
 export type { RunStatus } from "./records/status.ts";

@@ -39,17 +39,15 @@ export function backlogCommand(program: Command): void {
 
   withFleetOptions(withRunOptions(command, { inPlace: false })).action(async (source: string) => {
     const flags = flagsOf<Flags>(command);
-    const { readTasks } = await import("../../runtime/backlog/tasks/read-tasks.ts");
     const { planBacklog } = await import("../../runtime/backlog/plan-backlog.ts");
     const { perform, printWarnings } = await import("../perform.ts");
-    const tasks = await readTasks(source);
-    const plan = await planBacklog(tasks, {
+    const plan = await planBacklog(source, {
       ...flags,
       inputs: inputsOf(flags.input ?? []),
     });
     printWarnings(plan.warnings);
 
-    if (flags.dryRun) return (await import("../print-dry-run.ts")).printDryRun(plan, flags, tasks);
+    if (flags.dryRun) return (await import("../print-dry-run.ts")).printDryRun(plan, flags);
 
     const { startRun } = await import("../../runtime/run/run.ts");
     const options = { overrides: overridesOf(flags), budget: budgetOf(flags) };

@@ -58,6 +58,13 @@ export const queueEvents = [
     .object({ type: z.literal("item.committing"), item, commit: z.string(), tree: snapshotSchema })
     .describe("The branch is about to move to this commit. `items.merged` shows that it did."),
   z
-    .object({ type: z.literal("branch.moved"), commit: z.string(), tree: snapshotSchema })
+    .object({
+      type: z.literal("branch.moved"),
+      commit: z.string(),
+      tree: snapshotSchema,
+      tasks: z
+        .array(z.object({ id: z.string(), commit: z.string() }))
+        .describe("Those that the new commits name. They have landed."),
+    })
     .describe("Someone else added to the branch that the run lands on. The run goes on from there."),
 ] as const;

@@ -3,7 +3,7 @@ import { couldNotRun, type Outcome, outcomeSchema } from "../events/outcome.ts";
 import type { Ending, Overrides } from "../events/run-events.ts";
 import { KeyMap, keysAround } from "./key-map.ts";
 import { advanceLane, goOn, type LaneRecord, MAIN_LANE, newLane } from "./lanes.ts";
-import { Queue } from "./queue.ts";
+import { Queue, type QueuedItem } from "./queue.ts";
 import { Spend } from "./spend.ts";
 
 export interface PhaseRecord {
@@ -100,7 +100,7 @@ export class Ledger {
   }
 
   add(event: JournalEvent): void {
-    if (event.type === "item.reopened") this.#reopen(event.item);
+    for (const item of this.queue.reopenedBy(event)) this.#reopen(item);
     this.spend.add(event);
     this.queue.add(event);
     switch (event.type) {
@@ -193,12 +193,16 @@ export class Ledger {
     this.undone = false;
   }
 
-  #move({ item, base, tree }: EventOf<"item.moved" | "item.returned">): void {
+  #move(event: EventOf<"item.moved" | "item.returned">): void {
+    const { item, base, tree } = event;
     const record = this.items.get(item);
     if (!record) return;
-    const seen = this.within(item).flatMap(({ history }) => history.flatMap(snapshotsIn));
-    for (const snapshot of seen) if (!record.bases.has(snapshot)) record.bases.set(snapshot, record.base);
-    record.bases.delete(base);
+    // A landing speaks of files that lie on later bases.
+    const phases = this.within(item).filter(({ kind }) => kind !== "land");
+    for (const snapshot of phases.flatMap(({ history }) => history.flatMap(snapshotsIn))) {
+      if (!record.bases.has(snapshot)) record.bases.set(snapshot, record.base);
+    }
+    for (const snapshot of snapshotsIn(event)) record.bases.set(snapshot, base);
     this.snapshots.set(tree, this.snapshots.get(base) ?? 0);
     Object.assign(record, { base, tree });
   }
@@ -216,12 +220,13 @@ export class Ledger {
   }
 
   /** An item goes on at the phase that failed. One with nothing to go on from begins anew. */
-  #reopen(item: string): void {
-    const { status, reason, phase: key = "" } = this.queue.get(item)?.stop ?? {};
+  #reopen({ key: item, stop }: QueuedItem): void {
+    const { status, reason, phase: key = "" } = stop ?? {};
+    const around = keysAround(item).flatMap((outer) => this.phases.get(outer) ?? []);
+    for (const phase of [...around, ...this.within(item)]) phase.retry = phase.outcome?.status === "failed";
     const last = this.phases.get(key);
     const isRefused = last?.kind === "land" && reason !== "command";
     if (status === "unchanged" || isRefused || this.items.get(item)?.conflicts) return this.#forgetItem(item);
-    for (const phase of this.within(item)) phase.retry = phase.outcome?.status === "failed";
     if (last?.outcome) last.stoppedRun = couldNotRun(last.outcome);
   }
 

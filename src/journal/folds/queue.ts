@@ -20,6 +20,9 @@ export interface QueuedItem extends Ticket {
   proof?: Proof | undefined;
 }
 
+/** It failed or changed nothing, so that it goes on only if it is reopened. */
+export const hasEnded = ({ stop }: QueuedItem): boolean => stop !== undefined && stop.status !== "paused";
+
 export class Queue extends KeyMap<QueuedItem> {
   /** The items of one group, in their order. */
   of(group: string): QueuedItem[] {
@@ -31,7 +34,14 @@ export class Queue extends KeyMap<QueuedItem> {
     return this.size === 0 ? [] : keysAround(key).flatMap((outer) => this.get(outer) ?? []);
   }
 
+  /** The items that had ended, and that this event takes up again. An answer does that for a worker that was blocked. */
+  reopenedBy(event: JournalEvent): QueuedItem[] {
+    if (event.type !== "item.reopened" && event.type !== "pause.answered") return [];
+    return this.around(event.type === "item.reopened" ? event.item : event.key).filter(hasEnded);
+  }
+
   add(event: JournalEvent): void {
+    for (const item of this.reopenedBy(event)) Object.assign(item, { stop: undefined, reopened: true });
     switch (event.type) {
       case "run.resumed":
         for (const item of this.values()) resume(item, event);
@@ -47,8 +57,12 @@ export class Queue extends KeyMap<QueuedItem> {
         return;
       case "item.stopped":
         return this.#change(event.item, { stop: event });
-      case "item.reopened":
-        return this.#change(event.item, { stop: undefined, reopened: true });
+      case "branch.moved":
+        for (const { id, commit } of event.tasks) {
+          const item = [...this.values()].find((each) => each.id === id && !each.landed);
+          if (item) this.#change(item.key, { landed: true, commit, stop: undefined });
+        }
+        return;
       case "items.merged":
         for (const key of event.landed) this.#change(key, { landed: true, commit: event.commit });
         for (const { item } of event.conflicts) this.#change(item, { landed: false });

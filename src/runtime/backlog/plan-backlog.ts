@@ -1,17 +1,22 @@
 // From a list of tasks to a plan. Whatever would keep the night from going well is refused here, before it starts.
+import { realpathSync } from "node:fs";
+import { resolve } from "node:path";
 import { workspaceRoot } from "../../paths/project.ts";
 import { projectCommand } from "../../proof/project-commands.ts";
 import { UsageError } from "../../text/usage-error.ts";
 import type { Json } from "../../workflow/model.ts";
+import { pathInside, unlessAbsent } from "../../workspace/store/disk.ts";
 import { loadConfig } from "../config/config.ts";
 import { backlogPlan } from "../plan/backlog-workflow.ts";
 import type { Plan, PlanOptions } from "../plan/plan.ts";
 import { findStart } from "./find-start.ts";
-import type { Task } from "./tasks/task.ts";
+import { readTasks } from "./tasks/read-tasks.ts";
 
 const PARALLEL = 3;
 
 export interface BacklogSettings extends PlanOptions {
+  /** The folder that a relative `source` is in. By default, the current one. */
+  cwd?: string | undefined;
   parallel?: number | undefined;
   test?: string | undefined;
   /** For each task that names none. */
@@ -20,7 +25,12 @@ export interface BacklogSettings extends PlanOptions {
   branch?: string | undefined;
 }
 
-export async function planBacklog(tasks: readonly Task[], settings: BacklogSettings): Promise<Plan> {
+/** `source` is as `readTasks` takes it. */
+export async function planBacklog(
+  source: string | readonly unknown[],
+  settings: BacklogSettings,
+): Promise<Plan> {
+  const tasks = await readTasks(source, settings);
   const { parallel = PARALLEL, inputs = {}, branch } = settings;
   const root = workspaceRoot(settings.workspace);
   const { commit, landed } = await findStart(root, branch, tasks);
@@ -33,9 +43,14 @@ export async function planBacklog(tasks: readonly Task[], settings: BacklogSetti
     workflow: workflow ?? settings.workflow ?? "",
     commit: landed.get(id) ?? "",
   }));
+  const file = typeof source === "string" && source !== "-" ? source : undefined;
+  const protect = file && unlessAbsent(() => pathInside(root, realpathSync(resolve(settings.cwd ?? "", file))));
   const test = await testCommand(root, settings.test);
   return {
-    ...(await backlogPlan({ tasks: items, parallel, test, inputs }, settings)),
+    ...(await backlogPlan(
+      { tasks: items, parallel, test, inputs, protect: protect ? [protect] : [] },
+      settings,
+    )),
     onto: { branch, commit },
   };
 }

@@ -62,6 +62,7 @@ const work = overridden.extend({
 });
 const signal = z.instanceof(AbortSignal);
 const run = work.extend({ signal, onPause: callback<NonNullable<RunOptions["onPause"]>>() });
+const taskBudget = z.strictObject({ usd: z.number().positive(), tokens: z.number().positive() }).partial();
 const retries = z.int().min(0).max(20);
 
 export const optionsOf = {
@@ -90,13 +91,27 @@ export const optionsOf = {
       signal,
     })
     .partial(),
-  workflow: run.extend({ inputs, isolate: z.boolean() }).partial(),
-  resume: run.omit({ workspace: true }).extend({ decision: decisionSchema, from: name }).partial(),
+  workflow: run.extend({ inputs, isolate: z.boolean(), taskBudget }).partial(),
+  backlog: run
+    .omit({ inPlace: true, onPause: true })
+    .extend({
+      parallel: z.int().min(1).max(64),
+      test: name,
+      workflow: name,
+      inputs,
+      branch: name,
+      taskBudget,
+    })
+    .partial(),
+  resume: run
+    .omit({ workspace: true })
+    .extend({ decision: decisionSchema, from: name, task: name, taskBudget })
+    .partial(),
   conversation: work.extend({ id: name, system: z.string(), allow: words }).partial(),
   message: z.strictObject({ messageId: name, signal }).partial(),
 };
 
-export type CheckedOptions = Partial<z.output<typeof run>>;
+export type CheckedOptions = Partial<z.output<typeof run> & { taskBudget: z.output<typeof taskBudget> }>;
 
 export function checked<Value>(what: string, schema: z.ZodType<Value>, given: unknown): Value {
   const { data, error } = schema.safeParse(given);

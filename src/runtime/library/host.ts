@@ -7,9 +7,16 @@ import type { RunOptions } from "../run/run.ts";
 import { checked, type CheckedOptions, decisionSchema } from "./arguments.ts";
 import { functionExecutor } from "./executor.ts";
 
-export const settingsOf = ({ executor, model, verify, inPlace, budget }: CheckedOptions): RunOptions => ({
-  overrides: { executor, model, verify, inPlace },
+export const settingsOf = ({
+  executor,
+  model,
+  verify,
+  inPlace,
   budget,
+  taskBudget,
+}: CheckedOptions): RunOptions => ({
+  overrides: { executor, model, verify, inPlace },
+  budget: { ...budget, share: taskBudget },
 });
 
 export const executorsOf = ({ executors = {} }: CheckedOptions): NonNullable<Host["executors"]> =>

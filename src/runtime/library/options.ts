@@ -71,7 +71,36 @@ export interface JobOptions extends RunOptions {
   isolate?: boolean | undefined;
 }
 
-export interface WorkflowOptions extends RunOptions {
+interface Shares {
+  /** The most that one task of a backlog, or one item of a group with `land`, may spend. */
+  taskBudget?: { usd?: number | undefined; tokens?: number | undefined } | undefined;
+}
+
+/** A task, as a YAML or JSON list has it. */
+export interface BacklogTask {
+  id?: string | number | undefined;
+  title: string;
+  body?: string | undefined;
+  /** The ids of the tasks that must land first. */
+  after?: readonly (string | number)[] | undefined;
+  write?: readonly string[] | undefined;
+  workflow?: string | undefined;
+}
+
+export interface BacklogOptions extends Omit<RunOptions, "inPlace" | "onPause">, Shares {
+  /** How many tasks work at once. By default, 3. */
+  parallel?: number | undefined;
+  /** The shell command that proves each commit. By default, the configuration's or the project's. */
+  test?: string | undefined;
+  /** The workflow that does each task, in place of one job. */
+  workflow?: string | undefined;
+  /** The inputs of that workflow. */
+  inputs?: Readonly<Record<string, unknown>> | undefined;
+  /** The branch to land on. By default, `harness/RUN`. */
+  branch?: string | undefined;
+}
+
+export interface WorkflowOptions extends RunOptions, Shares {
   inputs?: Readonly<Record<string, unknown>> | undefined;
   /** Work in a copy, and leave the result on a new branch. */
   isolate?: boolean | undefined;
@@ -83,9 +112,11 @@ export interface PlanOptions extends LoadOptions, Overrides {
   stubs?: string | undefined;
 }
 
-export interface ResumeOptions extends Omit<RunOptions, "workspace"> {
+export interface ResumeOptions extends Omit<RunOptions, "workspace">, Shares {
   /** A person's word on what the run is waiting for. */
   decision?: Decision | undefined;
+  /** The id of the task that the decision is for. With no decision, that task is tried again. */
+  task?: string | undefined;
   /** A phase to run again, with all that came after it. */
   from?: string | undefined;
 }

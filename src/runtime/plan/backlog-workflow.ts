@@ -15,6 +15,8 @@ export interface RecordedBacklog {
   test?: string | undefined;
   /** For the tasks' workflows. Each gets those that it declares. */
   inputs: Record<string, Json>;
+  /** The list's own file or folder, if it lies in the workspace. */
+  protect: string[];
   /** The files of each workflow that a task names. */
   workflows?: Record<string, Sources> | undefined;
 }
@@ -76,7 +78,7 @@ export async function backlogPlan(backlog: RecordedBacklog, options: PlanOptions
     workflow: { name: "backlog", file: "", inputs: {}, executors: {}, budget: {}, phases: [group] },
     source: { ...backlog, workflows },
     inputs: { tasks, ways, given: ways.map((way) => used.get(way)?.inputs ?? {}) },
-    protect: plans.flatMap(({ protect }) => protect),
+    protect: [backlog, ...plans].flatMap(({ protect }) => protect),
     warnings: plans.flatMap(({ warnings }) => warnings),
   };
 }

@@ -1,7 +1,7 @@
 // What a resume means for the tasks of a backlog, or the items of any group with `land`.
 import { blockedQuestion, type Request } from "../../journal/folds/blocked.ts";
 import type { Ledger } from "../../journal/folds/ledger.ts";
-import type { QueuedItem } from "../../journal/folds/queue.ts";
+import { hasEnded, type QueuedItem } from "../../journal/folds/queue.ts";
 import { needsPerson, statusOf } from "../../journal/folds/tasks.ts";
 import { formatList } from "../../text/format.ts";
 import { suggest } from "../../text/nearest.ts";
@@ -48,13 +48,14 @@ export function tasksToReopen(
   task: QueuedItem | undefined,
   decision: Decision | undefined,
 ): QueuedItem[] {
-  const hasEnded = ({ stop }: QueuedItem): boolean => stop !== undefined && stop.status !== "paused";
   if (task && !decision && needsPerson(task)) {
     const wanted = statusOf(task) === "look" ? "--approve or --reject TEXT" : "--answer TEXT";
     throw new UsageError(`The task ${task.id} is waiting for ${wanted}.`);
   }
-  if (task) return hasEnded(task) ? [task] : [];
+  if (task) return hasEnded(task) && !decision ? [task] : [];
   return [...ledger.queue.values()].filter(
-    (each) => statusOf(each) === "failed" && (each.stop?.outside || ledger.ending?.status === "failed"),
+    (each) =>
+      statusOf(each) === "failed" &&
+      (ledger.ending?.status === "failed" || (each.stop?.outside && !ledger.phases.get(each.group)?.outcome)),
   );
 }

@@ -1,6 +1,9 @@
 // Getting copies for a run's jobs and lanes.
+import { noteLeftBehind } from "../../job/land-ignored.ts";
 import type { PhaseRecord } from "../../journal/folds/ledger.ts";
+import { additionsFolder, readAdditions } from "../../workspace/copies/additions.ts";
 import { Copy, type Filling } from "../../workspace/copies/copy.ts";
+import { isBuildOutput } from "../../workspace/copies/ignored-kinds.ts";
 import { CopyError } from "../../workspace/copies/setup.ts";
 import { restoreAdditions } from "../../workspace/copies/turn.ts";
 import { type Snapshot, Workspace } from "../../workspace/workspace.ts";
@@ -45,6 +48,15 @@ export async function takeForLane(
     if (outcome?.status === "accepted") await restoreAdditions(copy, key);
   }
   return copy;
+}
+
+/** For work that lands on a branch, which cannot take the ignored files that these phases made. */
+export function noteLeftInCopies(run: LiveRun, phases: readonly PhaseRecord[]): void {
+  for (const { key } of phases.filter(({ outcome }) => outcome?.status === "accepted")) {
+    const folder = additionsFolder(run.journal.folder, key);
+    const files = readAdditions(folder).files.filter((path) => !isBuildOutput(path));
+    noteLeftBehind({ workspace: run.workspace, record: recorder(run, key) }, folder, files);
+  }
 }
 
 /** The failure that an error means, if it is that of a copy. A run that is being stopped is suspended instead. */

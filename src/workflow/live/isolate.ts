@@ -1,13 +1,10 @@
 // `--isolate`: the whole run in one copy, and its result on a new branch.
-import { noteLeftBehind } from "../../job/land-ignored.ts";
 import { MAIN_LANE } from "../../journal/folds/lanes.ts";
-import { additionsFolder, readAdditions } from "../../workspace/copies/additions.ts";
 import { Copy } from "../../workspace/copies/copy.ts";
-import { isBuildOutput } from "../../workspace/copies/ignored-kinds.ts";
 import type { Failure } from "../run/stage.ts";
-import { copyFailure, fillingFor, takeForLane } from "./copies.ts";
+import { copyFailure, fillingFor, noteLeftInCopies, takeForLane } from "./copies.ts";
 import { type IsolatedResult, leaveOnBranch } from "./result-branch.ts";
-import { type Lane, type LiveRun, recorder } from "./run.ts";
+import { type Lane, type LiveRun } from "./run.ts";
 
 export async function runIsolated(
   run: LiveRun,
@@ -31,13 +28,6 @@ export async function runIsolated(
     return { failure: copyFailure(error, { key: "", signal }) };
   }
 
-  for (const { key, outcome } of ledger.phases.values()) {
-    const folder = additionsFolder(run.journal.folder, key);
-    const files =
-      outcome?.status === "accepted"
-        ? readAdditions(folder).files.filter((path) => !isBuildOutput(path))
-        : [];
-    noteLeftBehind({ workspace, record: recorder(run, key) }, folder, files);
-  }
+  noteLeftInCopies(run, [...ledger.phases.values()]);
   return leaveOnBranch(run);
 }

@@ -13,11 +13,13 @@ import {
   readBranch,
   snapshotOfCommit,
   TASK_TRAILER,
+  taskCommits,
   writeCommit,
 } from "../../workspace/repository/task-branch.ts";
 import type { UserRepository } from "../../workspace/scan/user-repository.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import { type Failure, Suspension } from "../run/stage.ts";
+import { noteLeftInCopies } from "./copies.ts";
 import { type Branch, type Lane, type LiveRun, recorder } from "./run.ts";
 
 const LONGEST_BODY = 4000;
@@ -86,7 +88,9 @@ class TaskBranch implements Branch {
       );
     }
     const now = await snapshotOfCommit(workspace, found.commit);
-    this.#run.journal.append({ type: "branch.moved", key, commit: found.commit, tree: now });
+    const added = await taskCommits(repository, [found.commit, `^${commit}`]);
+    const tasks = added.map((each) => ({ id: each.task, commit: each.commit }));
+    recorder(this.#run, key)({ type: "branch.moved", commit: found.commit, tree: now, tasks });
     return now;
   }
 
@@ -109,6 +113,7 @@ class TaskBranch implements Branch {
     const refusal = await moveBranch(this.#repository, this.#name, { from: parent, to: written.commit });
     if (refusal) this.#pause(item.key, `The branch ${this.#name} could not be moved: ${refusal}`);
     this.#noteLanded(intent);
+    noteLeftInCopies(this.#run, ledger.within(item.key));
     return undefined;
   }
 

@@ -16,8 +16,8 @@ test("exports these names and no others", async () => {
 
   expect(names).toEqual({
     verify: ["UsageError", "verifyFacts", "verifyText"],
-    kit: `UsageError defineTool followRun loadWorkflow openConversation planWorkflow proveChange resumeRun runJob runStatus
-      runWorkflow verifyFacts verifyText`.split(/\s+/),
+    kit: `UsageError defineTool followRun loadWorkflow openConversation planWorkflow proveChange resumeRun runBacklog runJob
+      runStatus runWorkflow verifyFacts verifyText`.split(/\s+/),
     inner: "ERR_PACKAGE_PATH_NOT_EXPORTED",
     same: true,
   });

@@ -1,5 +1,4 @@
 import { planBacklog } from "../../../runtime/backlog/plan-backlog.ts";
-import { readTasks } from "../../../runtime/backlog/tasks/read-tasks.ts";
 import { inputsOf } from "../../../runtime/plan/assignments.ts";
 import { startRun } from "../../../runtime/run/run.ts";
 import { UsageError } from "../../../text/usage-error.ts";
@@ -32,7 +31,8 @@ export const backlogCommand: Command = {
       throw new UsageError("Name a file or a folder of tasks, as in /backlog TODO.md.");
     }
     const workspace = repl.state.root;
-    const plan = await planBacklog(await readTasks(source.replace(/^@/, ""), { cwd: workspace }), {
+    const plan = await planBacklog(source.replace(/^@/, ""), {
+      cwd: workspace,
       workspace,
       parallel: parallelOf(options["--parallel"]?.at(-1)),
       test: options["--test"]?.at(-1),

@@ -1,8 +1,7 @@
 // Takes one item of a merge queue as far as it will go: through its phases, to its landing, and back if need be.
 import { conflictMessage } from "../../../job/conflict.ts";
 import type { QueuedItem } from "../../../journal/folds/queue.ts";
-import { type Failure, type Item, Suspension } from "../../run/stage.ts";
-import { copyFailure } from "../copies.ts";
+import { type Failure, type Item, stoppedAt, Suspension } from "../../run/stage.ts";
 import { itemLane, recorder } from "../run.ts";
 import type { ItemCopy } from "./item-copy.ts";
 import { landingKey, landItem, settleLanding } from "./land-item.ts";
@@ -22,13 +21,13 @@ export interface Passage {
   signal: AbortSignal;
 }
 
-/** Records how it ended. Only an interruption, or an error, is thrown. */
+/** Records how it ended. What is thrown stops the whole run. */
 export async function carryItem(queue: MergeQueue, passage: Passage): Promise<void> {
-  const { item, copy, signal } = passage;
+  const { item, copy } = passage;
   const record = recorder(queue.run, queue.visit.key);
   try {
     const result = await workAndLand(queue, passage).catch((error: unknown) =>
-      copyFailure(error, { key: item.key, signal }),
+      failureFrom(queue, passage, error),
     );
     settleLanding(queue, item, typeof result === "string" ? undefined : result);
     if (result === "unchanged") {
@@ -119,6 +118,17 @@ async function work(queue: MergeQueue, { item, walk, copy, signal }: Passage): P
   } finally {
     allowance.close();
   }
+}
+
+/** An error, such as a copy that cannot be made or read, fails only its own item, unless the user's files are half changed. */
+function failureFrom({ run, lane }: MergeQueue, { item, signal }: Passage, error: unknown): Failure {
+  if (error instanceof Suspension || run.ledger.lane(lane.name).changing?.failed) throw error;
+  if (signal.aborted) return stoppedAt(item.key, signal);
+  return {
+    key: item.key,
+    reason: "command",
+    message: error instanceof Error ? error.message : String(error),
+  };
 }
 
 function failureOf(key: string, { conflicts, faults: [fault] }: Refusal): Failure {

@@ -43,7 +43,8 @@ export async function landItem(
   };
   let setback: Refusal | Failure | undefined;
   const merged = await land(onto, [work], {
-    retest: async (change) => !(setback = await tryOut(queue, landing, change)),
+    // Another run on the same branch may have landed it by now.
+    retest: async (change) => !item.landed && !(setback = await tryOut(queue, landing, change)),
     async announce({ from, to }) {
       if (from === to) return;
       if (lane.branch) setback = await lane.branch.commit(item, { from, to });
@@ -54,7 +55,7 @@ export async function landItem(
     },
   });
   const [conflict] = merged.conflicts;
-  if (conflict) return { conflicts: conflict.paths, faults: [] };
+  if (conflict && !item.landed) return { conflicts: conflict.paths, faults: [] };
   overturnItems(run, visit.key, merged.overtaken);
   return setback ?? conflictOf(run, item.key) ?? (item.landed ? "landed" : "unchanged");
 }
@@ -87,6 +88,8 @@ async function wordOfPerson(
 export function settleLanding({ run }: MergeQueue, { key, proof }: QueuedItem, failure?: Failure): void {
   const phase = run.ledger.phases.get(landingKey(key));
   if (!phase || phase.outcome) return;
+  const { base: from, tree: to } = run.ledger.lane(key);
+  if (failure) recorder(run, phase.key)({ type: "merge.rejected", from, to });
   const result = failure
     ? failed(failure.reason, failure.message, { proof })
     : outcome("accepted", { proof });

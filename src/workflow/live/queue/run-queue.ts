@@ -1,19 +1,16 @@
 // A parallel group with `land`: its items work at once, each in a copy, and land one by one.
 import pLimit from "p-limit";
-import { testBedFor } from "../../../job/proving/test-bed.ts";
-import type { QueuedItem } from "../../../journal/folds/queue.ts";
+import { hasEnded, type QueuedItem } from "../../../journal/folds/queue.ts";
 import { needsPerson, statusOf } from "../../../journal/folds/tasks.ts";
-import { checkRunnable, runBaseline } from "../../../proof/prove.ts";
 import { formatList } from "../../../text/format.ts";
 import { type Failure, type Gathered, type Queueing, stoppedAt, Suspension } from "../../run/stage.ts";
-import { copyFailure } from "../copies.ts";
 import { Demands } from "../demands.ts";
 import { currentFiles, itemLane, recorder } from "../run.ts";
-import { ItemCopy } from "./item-copy.ts";
 import { settleLanding } from "./land-item.ts";
 import { noteLanded } from "./landed.ts";
 import type { MergeQueue } from "./merge-queue.ts";
 import { schedule } from "./schedule.ts";
+import { tryTests } from "./try-tests.ts";
 
 type Setting = Pick<MergeQueue, "run" | "lane" | "visit" | "stageOf" | "diskless">;
 
@@ -35,8 +32,9 @@ export async function runQueue(setting: Setting, { items, width, tests }: Queuei
   const queued = [...walks.keys()];
 
   // Those that have ended are walked only to learn their values.
-  for (const [{ key, landed, stop }, walk] of walks) {
-    if (!ledger.items.has(key) || !(landed || (stop && stop.status !== "paused"))) continue;
+  for (const [item, walk] of walks) {
+    const { key } = item;
+    if (!ledger.items.has(key) || !(item.landed || hasEnded(item))) continue;
     const stage = setting.stageOf(run, itemLane(run, key, undefined));
     await walk(stage, ledger.lane(key).base, { signal: visit.signal, replaying: true });
   }
@@ -73,37 +71,15 @@ async function work(
     await noteLanded(queue, item);
   }
 
-  const unready = await tryTests(queue, [...walks.keys()]);
+  const items = [...walks.keys()];
+  const isAboutToBegin =
+    items.some(({ landed }) => !landed) && !items.some(({ key }) => run.ledger.items.has(key));
+  const unready = isAboutToBegin ? await tryTests(queue) : undefined;
   if (unready) return unready;
   const halt = await schedule(queue, walks, Math.max(width, 1));
   if (visit.signal.aborted) return stoppedAt(visit.key, visit.signal);
   if (halt) throw halt;
   return undefined;
-}
-
-/** Runs the tests once before any worker is paid. The first items then all find that run remembered. */
-async function tryTests(queue: MergeQueue, items: readonly QueuedItem[]): Promise<Failure | undefined> {
-  const { run, lane, visit, tests: terms } = queue;
-  const { key, signal } = visit;
-  if (!terms || items.every(({ landed }) => landed) || items.some((item) => run.ledger.items.has(item.key))) {
-    return undefined;
-  }
-  const before = run.ledger.lane(lane.name).tree;
-  const lender = new ItemCopy(queue, key, signal);
-  try {
-    const copy = await lender.moveTo(before, before);
-    const site = { copy, copyOwner: run.copies.owner, sandbox: run.sandbox, record: recorder(run, key) };
-    const bed = testBedFor(site, { before });
-    const baseline = await runBaseline(bed, { before, onDisk: before, terms, signal }).finally(() =>
-      bed.close(),
-    );
-    checkRunnable(terms, baseline.run);
-    return undefined;
-  } catch (error) {
-    return signal.aborted ? stoppedAt(key, signal) : copyFailure(error, visit);
-  } finally {
-    await lender.release();
-  }
 }
 
 function failureOf({ key, stop }: QueuedItem): Failure | undefined {

@@ -21,7 +21,7 @@ export async function schedule(
   const signal = AbortSignal.any([visit.signal, stopper.signal]);
   const hasBegun = ({ key }: QueuedItem): boolean => run.ledger.items.has(key);
   const items = [...walks.keys()];
-  const landed = new Set(items.flatMap((item) => (item.landed ? item.id : [])));
+  const byId = new Map(items.map((item) => [item.id, item]));
   const waiting = new Map(
     [...walks]
       .filter(([item]) => !item.landed && !item.stop)
@@ -33,13 +33,13 @@ export async function schedule(
   let outsideInARow = 0;
 
   function mayStart(item: QueuedItem, { folder }: ItemCopy): boolean {
+    if (item.landed) return false;
     // Work that is paid for can still land when the budget is spent.
-    if (!hasBegun(item)) return item.after.every((id) => landed.has(id)) && !spentBudget(queue);
+    if (!hasBegun(item)) return item.after.every((id) => byId.get(id)?.landed) && !spentBudget(queue);
     return folder === undefined || ![...running.keys()].some((other) => other.folder === folder);
   }
 
-  function noteEnd({ id, landed: hasLanded, stop }: QueuedItem): void {
-    if (hasLanded) landed.add(id);
+  function noteEnd({ stop }: QueuedItem): void {
     outsideInARow = stop?.outside ? outsideInARow + 1 : 0;
     if (stop?.reason === "branch") {
       halt ??= new Suspension(visit.key, { status: "paused", reason: "branch", message: stop.message });
@@ -49,9 +49,9 @@ export async function schedule(
     }
   }
 
-  do {
+  function startMore(): void {
     for (const [item, passage] of waiting) {
-      if (running.size >= width || halt || signal.aborted) break;
+      if (running.size >= width || halt || signal.aborted) return;
       if (!mayStart(item, passage.copy)) continue;
       waiting.delete(item);
       const carried = carryItem(queue, passage).then(
@@ -63,10 +63,12 @@ export async function schedule(
         carried.finally(() => running.delete(passage.copy)),
       );
     }
-  } while (running.size > 0 && (await Promise.race(running.values()).then(() => true)));
+  }
 
+  for (startMore(); running.size > 0; startMore()) await Promise.race(running.values());
   if (stopper.signal.aborted) throw stopper.signal.reason;
-  const isCutShort = waiting.size > 0 || items.some(({ stop }) => stop?.reason === "budget");
+  const isCutShort =
+    [...waiting.keys()].some(({ landed }) => !landed) || items.some(({ stop }) => stop?.reason === "budget");
   return halt ?? (isCutShort ? spentBudget(queue) : undefined);
 }
 
