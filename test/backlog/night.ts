@@ -39,6 +39,7 @@ export function night(tasks, { files = {}, test = QUICK, config = {}, names } = 
     project,
     worker,
     script,
+    source,
     args,
     start: (...flags) => runJson(project, [...args, ...flags]).then(withTasks),
     resume: (...flags) => runJson(project, ["resume", ...flags]).then(withTasks),
@@ -53,6 +54,9 @@ export function night(tasks, { files = {}, test = QUICK, config = {}, names } = 
   };
 }
 
-/** A turn's `run` that waits until the task `id` is on the branch `night`, which its copy cannot see. */
-export const untilLanded = (id) =>
-  `until git -C "$HOME/../project" log night --format=%B | grep -qx 'Harness-Task: ${id}'; do sleep 0.1; done`;
+/** A turn's `run` that waits, for up to a minute, until this command passes in the user's own folder. */
+export const until = (command) =>
+  `cd "$HOME/../project"; tries=0; until ${command}; do test $((tries += 1)) -lt 600 || exit 1; sleep 0.1; done`;
+
+/** The same, until the task `id` is on the branch `night`. */
+export const untilLanded = (id) => until(`git log night --format=%B | grep -qx 'Harness-Task: ${id}'`);

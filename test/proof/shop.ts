@@ -9,7 +9,7 @@ export const TAX = "export const tax = (cents) => Math.round(cents / 10);\n";
 const HEAD = 'import assert from "node:assert/strict";\nimport test from "node:test";\n';
 
 /** `cases` maps each test's name to its two sides. */
-const testFile = (imports, cases) =>
+export const testFile = (imports, cases) =>
   `${HEAD}${imports}\n${Object.entries(cases)
     .map(
       ([name, [actual, expected]]) =>

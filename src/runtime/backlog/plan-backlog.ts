@@ -44,7 +44,8 @@ export async function planBacklog(
     commit: landed.get(id) ?? "",
   }));
   const file = typeof source === "string" && source !== "-" ? source : undefined;
-  const protect = file && unlessAbsent(() => pathInside(root, realpathSync(resolve(settings.cwd ?? "", file))));
+  const protect =
+    file && unlessAbsent(() => pathInside(root, realpathSync(resolve(settings.cwd ?? "", file))));
   const test = await testCommand(root, settings.test);
   return {
     ...(await backlogPlan(
