@@ -47,7 +47,7 @@ export function backlogCommand(program: Command): void {
     });
     printWarnings(plan.warnings);
 
-    if (flags.dryRun) return (await import("../print-dry-run.ts")).printDryRun(plan, flags);
+    if (flags.dryRun) return (await import("../print-dry-run.ts")).printDryRun(plan, flags, plan.tasks);
 
     const { startRun } = await import("../../runtime/run/run.ts");
     const options = { overrides: overridesOf(flags), budget: budgetOf(flags) };

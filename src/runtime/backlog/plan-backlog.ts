@@ -11,6 +11,7 @@ import { backlogPlan } from "../plan/backlog-workflow.ts";
 import type { Plan, PlanOptions } from "../plan/plan.ts";
 import { findStart } from "./find-start.ts";
 import { readTasks } from "./tasks/read-tasks.ts";
+import type { Task } from "./tasks/task.ts";
 
 const PARALLEL = 3;
 
@@ -29,7 +30,7 @@ export interface BacklogSettings extends PlanOptions {
 export async function planBacklog(
   source: string | readonly unknown[],
   settings: BacklogSettings,
-): Promise<Plan> {
+): Promise<Plan & { tasks: Task[] }> {
   const tasks = await readTasks(source, settings);
   const { parallel = PARALLEL, inputs = {}, branch } = settings;
   const root = workspaceRoot(settings.workspace);
@@ -53,6 +54,7 @@ export async function planBacklog(
       settings,
     )),
     onto: { branch, commit },
+    tasks,
   };
 }
 
