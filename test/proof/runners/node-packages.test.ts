@@ -34,6 +34,7 @@ const RUNNERS = {
   ava: {
     head: 'const test = require("ava");',
     command: "ava --fail-fast --update-snapshots",
+    wrongError: 't.throws(() => { throw new Error("too late"); }, { message: "too soon" })',
     equal: (actual, expected) => `t.deepEqual([${actual}], [${expected}])`,
     snapshot: "t.snapshot(add(1, 1))",
     badHook: 'test.before(() => { throw new Error("no database"); });',
@@ -96,10 +97,12 @@ describe.each(Object.entries(RUNNERS))("%s", (name, runner) => {
       "test/a.test.js": file('require("../missing.js");', zero),
       "test/b.test.js": file(runner.badHook, zero),
       "test/c.test.js": file(check("snapshot", runner.snapshot ?? equal(1, 2))),
+      "test/d.test.js": file(check("throws", runner.wrongError ?? 'throw new Error("too late")')),
     });
 
     const messages = Object.fromEntries(proof.findings.map((found) => [found.file, found.message]));
-    expect(proof.codes).toEqual(["BROKEN", "BROKEN", "BROKEN"]);
+    expect(proof.codes).toEqual(["BROKEN", "BROKEN", "BROKEN", "BROKEN"]);
+    expect(messages["test/d.test.js"]).toContain("too late");
     expect(messages["test/a.test.js"]).toContain("missing.js");
     expect(messages["test/b.test.js"]).toContain("no database");
     expect(named(proof)).toContain("BROKEN test/c.test.js > snapshot");

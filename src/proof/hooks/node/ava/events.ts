@@ -78,7 +78,10 @@ function messageOf(error: AvaError): string {
     return errorMessage({ message: error.stack.split(/\n +at /)[0], stack: error.stack });
   }
   const [, actual, expected] = /^- +(.+?),?\n\+ +(.+?),?$/m.exec(details[0]?.text ?? "") ?? [];
-  const lines = details.map(({ label, text }) => `${label} ${text}`);
+  // The first line of an object says nothing, so all but a diff is put on one.
+  const lines = details.map(({ label, text }) =>
+    label.startsWith("Difference") ? `${label}\n${text}` : `${label} ${text.replace(/\s*\n\s*/g, " ")}`,
+  );
   return [expected && `expected ${expected}, got ${actual}`, error.message, ...lines]
     .filter(Boolean)
     .join("\n");
