@@ -110,6 +110,25 @@ test("a deleted test is shown by its own lines, and one that is only hidden by w
   expect(hidden.findings).toMatchObject([{ code: "DROPPED", diff: expect.stringContaining("+if (false)") }]);
 });
 
+test("where every case of a table gets a new name, the one that was taken out is named", async () => {
+  const table = (cases, name) =>
+    `${taxTests({})}for (const [cents, due] of ${JSON.stringify(cases)}) {\n  test(\`${name}\`, () => assert.equal(tax(cents), due));\n}\n`;
+  const cases = [
+    [10, 1],
+    [25, 3],
+    [40, 4],
+  ];
+  const project = changedProject({ ...GREEN, "test/tax.test.js": table(cases, "on ${cents}") });
+  const proof = await project.proveOnly(
+    { "src/tax.js": FLOORED, "test/tax.test.js": table(cases.toSpliced(1, 1), "tax on ${cents}") },
+    ARGS,
+  );
+  expect(proof.findings).toMatchObject([
+    { code: "SILENCED", test: "test/tax.test.js > on 25" },
+    { code: "UNPROVED" },
+  ]);
+});
+
 test("the message about two long texts shows where they differ", async () => {
   const long = taxTests({
     prints: ['"word ".repeat(3000) + tax(25) + " due"', '"word ".repeat(3000) + "3 due"'],

@@ -17,6 +17,7 @@ type KeyOf = (test: Test, side: Side) => string | undefined;
 const NEARLY_THE_SAME = 0.85;
 const MOST_CHOICES = 2500;
 const LONGEST_BODY = 2000;
+const WORD = /[\p{L}\d]+/gu;
 
 /** The successor of each old test that has one, by its id. One that `stays` is still there, though it does not run. */
 export function pairUp(old: Side, current: Side, stays: (test: Test) => boolean): Map<string, Test> {
@@ -47,10 +48,16 @@ export function pairUp(old: Side, current: Side, stays: (test: Test) => boolean)
     return tests
       .flatMap((test) => {
         const own = wordsOf(test, old);
-        return candidates.map(({ successor, words }) => ({ test, successor, share: shared(own, words) }));
+        return candidates.map(({ successor, words }) => ({
+          test,
+          successor,
+          share: shared(own.all, words.all),
+          // The cases of one table differ in nothing else.
+          ofName: shared(own.ofName, words.ofName),
+        }));
       })
       .filter(({ share }) => share >= leastShare)
-      .toSorted((a, b) => b.share - a.share)
+      .toSorted((a, b) => b.share - a.share || b.ofName - a.ofName)
       .map(({ test, successor }) => [test, successor]);
   }
 
@@ -73,9 +80,9 @@ export function pairUp(old: Side, current: Side, stays: (test: Test) => boolean)
   return pairs;
 }
 
-function wordsOf(test: Test, { bodies }: Side): Set<string> {
-  const text = `${lastName(test)} ${bodies.get(test.id)?.text.slice(0, LONGEST_BODY) ?? ""}`;
-  return new Set(text.match(/[\p{L}\d]+/gu));
+function wordsOf(test: Test, { bodies }: Side): Record<"all" | "ofName", Set<string>> {
+  const [name, body = ""] = [lastName(test), bodies.get(test.id)?.text.slice(0, LONGEST_BODY)];
+  return { all: new Set(`${name} ${body}`.match(WORD)), ofName: new Set(name.match(WORD)) };
 }
 
 /** The share of their words that both have. */
