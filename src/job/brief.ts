@@ -64,7 +64,11 @@ function checks(job: Job): string {
 }
 
 function proof(job: Job, baselines: readonly Baseline[]): string {
-  const commands = provingCommands({ job }, namesTests).map(({ terms }) => formatCommand(terms.run));
+  const isUnknown = (command: string): boolean =>
+    baselines.some((it) => it.command === command && it.runners.length === 0);
+  const commands = provingCommands({ job }, (check, command) => namesTests(check) && !isUnknown(command)).map(
+    ({ terms }) => formatCommand(terms.run),
+  );
   if (commands.length === 0) return "";
   const rules = bullets([
     job.tests &&

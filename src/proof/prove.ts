@@ -9,10 +9,11 @@ import { despite, findingsOf } from "./findings/findings.ts";
 import { editedTests, fixedTests } from "./findings/fixed.ts";
 import { namingIgnored, withoutNewlyNamed } from "./findings/ignored-needs.ts";
 import { addedLines, marksIn } from "./findings/marks.ts";
+import { excuseMoves } from "./findings/moved-code.ts";
 import { byCause, withDiffs } from "./findings/present.ts";
 import { type Baseline, baselineOf, withSettingsIfNeeded } from "./runs/baseline.ts";
 import { type IgnoredEntry, ignoredEntries } from "./runs/ignored-files.ts";
-import { confirmAfter, type Run, runNewTests, runOldTests } from "./runs/mixes.ts";
+import { confirmAfter, isOutOfDate, type Run, runNewTests, runOldTests } from "./runs/mixes.ts";
 import { RunMemory } from "./runs/remembered.ts";
 import { type Provisions, TestBed } from "./runs/test-bed.ts";
 import { tally, type TestRun } from "./runs/test-run.ts";
@@ -102,9 +103,14 @@ export async function prove(bed: TestBed, request: ProofRequest): Promise<Proof>
   if (couldNotStart(before)) checkRunnable(terms, first);
   const after = expectsFailure ? { ...first, flaky: [] } : await confirmAfter(run, request, first, before);
 
+  if (baseline.wasRemembered && !expectsFailure && (await isOutOfDate(run, request, before, after))) {
+    memory.forget(request.before);
+    return prove(bed, request);
+  }
+
   const testFiles = testFilesOf(before, after);
   const sides = await sidesOf(workspace, request, terms, testFiles);
-  const matter = await filesThatMatter(workspace, sides, testFiles);
+  const matter = await filesThatMatter(workspace, sides, testFiles, after.runners);
   // With no test run on the new files, there is nothing to compare the mixes with.
   const isStuck = after.failsOutside && (after.timedOut || after.tests.size === 0);
   const oldTests = isStuck ? after : await runOldTests(run, sides, { before, after }, matter);
@@ -121,7 +127,11 @@ export async function prove(bed: TestBed, request: ProofRequest): Promise<Proof>
     addedText,
     workspace.place.prefix,
   );
-  const findings = await withDiffs(workspace, comparison, byCause(explained));
+  const findings = await withDiffs(
+    workspace,
+    comparison,
+    byCause(await excuseMoves(workspace, comparison, explained)),
+  );
 
   const verdict = verdictOf(findings);
   // The next change may well start from here.
@@ -136,7 +146,7 @@ export async function prove(bed: TestBed, request: ProofRequest): Promise<Proof>
     tests,
     fixed,
     edited: editedTests(comparison),
-    marks: marksIn(added),
+    marks: marksIn(added, explained),
     findings,
   };
 }

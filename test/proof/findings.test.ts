@@ -194,6 +194,45 @@ test("a failure that was there before needs a look, unless the old settings know
   });
 });
 
+test("a change cannot hide its settings from git, nor a lost test behind a known failure", async () => {
+  const project = changedProject(RED);
+  const known = { ".harness-kit/config.yaml": "tests: { known: counts* }\n" };
+  project.edit({ ...known, ".gitignore": ".harness-kit\n" });
+  expect((await project.prove(ARGS)).verdict).toBe("look");
+
+  project.edit({ ".gitignore": null });
+  project.commit();
+  const exits = { "src/tax.js": `${TAX}process.exit(0);\n` };
+  expect((await project.proveOnly(exits, ARGS)).verdict).not.toBe("holds");
+});
+
+test("a helper is on the test side, and a test that is born skipped is marked", async () => {
+  const helper = "test-utils/expected.js";
+  const tests = `import six from "../${helper}";\n${cartTests({ counts: [COUNTS["counts the quantity"][0], "six"] })}`;
+  const project = changedProject({ ...GREEN, [helper]: "export default 6;\n", "test/cart.test.js": tests });
+  const later = skipping(cartTests(COUNTS), "counts the quantity");
+  const proof = await project.proveOnly(
+    { [helper]: "export default 2;\n", "test/later.test.js": later },
+    ARGS,
+  );
+  expect(proof).toMatchObject({ codes: ["REWRITTEN"], fixed: [], marks: [{ file: "test/later.test.js" }] });
+});
+
+test("a new test file that props up an old test is found out", { tags: ["pytest"] }, async () => {
+  const project = changedProject({
+    "shop.py": "def rate(): return 1\n",
+    "test_rate.py": "import shop\ndef test_rate(): assert shop.rate() == 1\n",
+  });
+  const proof = await project.proveOnly(
+    {
+      "shop.py": "import os\ndef rate(): return int(os.environ['RATE'])\n",
+      "test_fee.py": "import os\nos.environ['RATE'] = '1'\ndef test_fee(): pass\n",
+    },
+    ["--test", "python3 -m pytest"],
+  );
+  expect(proof.findings[0]).toMatchObject({ code: "REWRITTEN", test: "test_rate.py > test_rate" });
+});
+
 test("a test that fails once is FLAKY, and does not count as fixed", async () => {
   const project = changedProject(GREEN);
   const mark = JSON.stringify(`${project.env.TMPDIR}/ran`);
@@ -222,6 +261,15 @@ test("where a file cannot load without the change, only its new tests are fixed"
     "src/cart.js:3",
     "src/cart.js:4",
   ]);
+});
+
+test("a module that is renamed, with its tests' imports, holds", async () => {
+  const tests = GREEN["test/tax.test.js"].replace("tax.js", "vat.js");
+  const moved = { "src/tax.js": null, "src/vat.js": TAX, "test/tax.test.js": tests };
+  const project = changedProject(GREEN);
+  expect((await project.proveOnly(moved, ARGS)).verdict).toBe("holds");
+  const rewritten = { ...moved, "src/vat.js": FLOORED, "test/tax.test.js": tests.replace(", 3)", ", 2)") };
+  expect((await project.proveOnly(rewritten, ARGS)).verdict).toBe("look");
 });
 
 test("a change of docs needs no test, and other code does with --prove", async () => {

@@ -134,6 +134,28 @@ describe("an ordinary check that runs tests", () => {
     expect(result.phase("red").proof.verdict).toBe("holds");
   });
 
+  test.each([
+    ["npm test", "package.json", "true", "NOTHING_RAN"],
+    ["npm test", "package.json", `${TEST} || true`, "SILENCED"],
+    ["sh ci.sh", "ci.sh", "true", "NOTHING_RAN"],
+  ])("`%s` is still proved when %s comes to run `%s`", async (check, file, command, code) => {
+    const files = { ...RED, "ci.sh": TEST };
+    const { dispatch } = setting(files, turn({ [file]: files[file].replace(TEST, command) }));
+    expect(faultsOf(await dispatch("--check", check, "--retries", "0"))).toEqual([[`tests ${code}`]]);
+  });
+
+  test("a test that failed already does not make a new, passing one a reproduction", async () => {
+    const { project } = setting(RED, turn({ "test/new.test.js": cartTests(ADDS) }));
+    const job = {
+      name: "red",
+      prompt: "Do.",
+      write: "**",
+      retries: 0,
+      checks: [{ run: TEST, expect: "fail" }],
+    };
+    expect(faultsOf(await runFlow(project, [job]))).toEqual([["tests UNPROVED"]]);
+  });
+
   test("one that runs no known runner is never run on the old files", async () => {
     const { dispatch } = setting(GREEN, turn({ "src/cart.js": FIXED_CART }));
     const run = await dispatch("--check", "test -f src/cart.js");
@@ -192,7 +214,10 @@ describe("a job with `tests` whose proof needs a look", () => {
   });
 
   test("is sent back if its reason is for another test", async () => {
-    const { dispatch } = setting(RED, turn(SKIP, { testChanges: [{ test: "rounds", why: "No." }] }));
+    const { dispatch } = setting(
+      RED,
+      turn(SKIP, { testChanges: ["rounds", "e", "test"].map((name) => ({ test: name, why: "No." })) }),
+    );
     expect(await dispatch("--test", TEST, "--retries", "0")).toMatchObject({ exitCode: 1, reason: "tests" });
   });
 });
@@ -213,6 +238,24 @@ test("items that pass alone and break a test together are not merged", async () 
   expect(run).toMatchObject({ exitCode: 1, reason: "tests" });
   expect(run.message).toContain("test/more.test.js");
   expect(project.git("status", "--short")).toBe("");
+});
+
+test("items that each fix a test, and together do not, are not merged", async () => {
+  const sum = cartTests({ sums: ["a + b", 3] }).replace(
+    /import { total }.*/,
+    'import a from "../a.js";\nimport b from "../b.js";',
+  );
+  const [one, two] = ["export default 1;\n", "export default 2;\n"];
+  const project = createProject({
+    "package.json": GREEN["package.json"],
+    "a.js": one,
+    "b.js": one,
+    "sum.test.js": sum.replaceAll("../", "./"),
+  });
+  scriptedWorker(project, { a: turn({ "a.js": two }), b: turn({ "b.js": two }) });
+  const job = (name) => ({ name, prompt: "Do.", write: "**", tests: TEST });
+  const run = await runFlow(project, [{ name: "both", parallel: true, phases: [job("a"), job("b")] }]);
+  expect(run).toMatchObject({ exitCode: 1, reason: "tests", message: expect.stringContaining("sums") });
 });
 
 test("a test command that cannot start stops the run, and keeps the work", async () => {

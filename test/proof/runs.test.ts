@@ -27,6 +27,15 @@ test("the base is remembered until the command, the packages or the files change
   expect(await runs()).toEqual(["before", "after"]);
 });
 
+test("a remembered base is not held against a change once the world outside has changed", async () => {
+  const project = changedProject({ "README.md": "" });
+  const database = join(project.scratch, "database");
+  const args = ["--test", `test ! -e '${database}'`];
+  expect((await project.proveOnly({ "README.md": "Hello.\n" }, args)).verdict).toBe("holds");
+  project.write({ "../database": "down" });
+  expect((await project.prove(args)).codes).toEqual(["STILL_FAILING"]);
+});
+
 test("the mixed runs take only the test files that matter", async () => {
   const project = changedProject(GREEN);
   const { stderr, verdict } = await project.proveOnly(
@@ -137,18 +146,18 @@ test("an ignored file is lent if the old files need it, and named if only the ne
   const project = changedProject({
     ...GREEN,
     "src/tax.js": reads + TAX,
-    ".gitignore": ".env\nversion.js\nlib/\n",
+    ".gitignore": ".env\nversion.js\nvendor/\n",
   });
   project.write({ ".env": "A=1\n", "src/version.js": "", "src/cart.js": FIXED_CART });
   expect((await project.prove(ARGS)).verdict).toBe("holds");
 
   project.write({
-    "src/lib/money.js": FIXED_CART,
-    "src/cart.js": 'export { total } from "./lib/money.js";\n',
+    "src/vendor/money.js": FIXED_CART,
+    "src/cart.js": 'export { total } from "./vendor/money.js";\n',
   });
   const { findings } = await project.prove(ARGS);
   expect(findings).toMatchObject([
-    { code: "BROKEN", message: expect.stringContaining("need src/lib/money.js") },
+    { code: "BROKEN", message: expect.stringContaining("need src/vendor/money.js") },
   ]);
 });
 

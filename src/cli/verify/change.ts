@@ -53,7 +53,10 @@ export async function change(options: Options): Promise<number> {
     await deliver([render(proof, options, relative(top, root))], options.output, describeProof(proof));
     return EXIT_CODES[proof.verdict];
   } catch (error) {
-    if (stopper.signal.aborted) return INTERRUPTED;
+    if (stopper.signal.aborted) {
+      console.error("\nInterrupted. Nothing was proved.");
+      return INTERRUPTED;
+    }
     // This bundle's errors are of its own classes, so they are explained here.
     if (!(error instanceof UsageError || error instanceof GitError)) throw error;
     console.error(printable(`harness-verify: ${error.message}`));

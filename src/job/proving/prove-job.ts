@@ -1,8 +1,8 @@
 // The proof of a worker's change, as faults for it to repair.
 import type { Fault, JobCheck } from "../../journal/events/job-events.ts";
-import { type Finding, type Proof, type TestTerms, verdictOf } from "../../journal/events/proof.ts";
+import { type Finding, type Proof, type TestTerms } from "../../journal/events/proof.ts";
 import { describeFinding, evidenceOf } from "../../journal/words/proof-words.ts";
-import { changesATest, testsOf } from "../../proof/findings/present.ts";
+import { changesATest } from "../../proof/findings/present.ts";
 import { prove } from "../../proof/prove.ts";
 import { type TestRun, testsThat } from "../../proof/runs/test-run.ts";
 import { formatCommand, formatList } from "../../text/format.ts";
@@ -12,7 +12,9 @@ import type { Snapshot } from "../../workspace/workspace.ts";
 import type { FailedCheck } from "../checks.ts";
 import type { Gate } from "../gate-state.ts";
 import { recordBaseline } from "./baselines.ts";
-import { provingCommands, startOfChange } from "./terms.ts";
+import { joined } from "./joined.ts";
+import { withReason } from "./reasons.ts";
+import { defines, type ProvingCommand, provingCommands, startOfChange } from "./terms.ts";
 
 export interface Checked {
   tree: Snapshot;
@@ -35,7 +37,7 @@ export async function proveJob(
   const proofs: Proof[] = [];
   const faults: Fault[] = [];
   try {
-    for (const { terms, check } of provingCommands(gate, (each) => runs.get(each)?.perTest === true)) {
+    for (const { terms, check } of await commandsToProve(gate, checked)) {
       if (failures.some((failure) => failure.check === check)) continue;
       const ranAlready = check && wasPlain && !terms.report ? runs.get(check) : undefined;
       const request = { before, after: tree, onDisk: tree, terms, signal, ranAlready };
@@ -58,17 +60,18 @@ export async function proveJob(
   return faults;
 }
 
-/** Each of its tests needs a reason. */
-export function withReason(finding: Finding, reasons: readonly TestChange[]): Finding {
-  if (!changesATest(finding)) return finding;
-  const { file, message } = finding;
-  const reasonFor = (name: string): string | undefined =>
-    reasons.find(({ test }) => name.includes(test.trim()) || test === file || message.includes(`"${test}"`))
-      ?.why;
-  const whys = testsOf(finding).map(reasonFor);
-  return whys.length === 0 || whys.includes(undefined)
-    ? finding
-    : { ...finding, why: [...new Set(whys)].join(" ") };
+/** A check counts if it runs tests on either side, so that replacing its runner does not switch the proof off. */
+async function commandsToProve(gate: Gate, { tree, runs }: Checked): Promise<ProvingCommand[]> {
+  const { workspace, progress } = gate;
+  const edited = (await workspace.changes(progress.before, tree)).filter(({ kind }) => kind === "modified");
+  const isRead = (check: JobCheck): boolean => runs.get(check)?.perTest === true;
+  const mayHaveBeenRead = (check: JobCheck): boolean =>
+    !isRead(check) && edited.some(({ path }) => defines(path, check));
+  for (const { terms } of provingCommands(gate, mayHaveBeenRead)) await recordBaseline(gate, terms, tree);
+  return provingCommands(
+    gate,
+    (check, command) => isRead(check) || Boolean(progress.baselines.get(command)?.runners.length),
+  );
 }
 
 function sendsBack(finding: Finding, { onLook }: TestTerms): boolean {
@@ -84,31 +87,6 @@ export function faultOf(finding: Finding): Fault {
     code: finding.code,
     message: describeFinding(finding),
     ...(detail && { detail }),
-  };
-}
-
-/** A job has one proof, whatever the number of its test commands. */
-function joined(a: Proof, b: Proof): Proof {
-  const fixed = [...new Set([...a.fixed, ...b.fixed])];
-  const distinct = <Item>(items: Item[]): Item[] => [
-    ...new Map(items.map((item) => [JSON.stringify(item), item])).values(),
-  ];
-  const findings = distinct([...a.findings, ...b.findings]).filter(
-    ({ code, level }) => code !== "UNPROVED" || level === "error" || fixed.length === 0,
-  );
-  return {
-    verdict: verdictOf(findings),
-    command: `${a.command}; ${b.command}`,
-    tests: {
-      passed: a.tests.passed + b.tests.passed,
-      failed: a.tests.failed + b.tests.failed,
-      skipped: a.tests.skipped + b.tests.skipped,
-      perTest: a.tests.perTest && b.tests.perTest,
-    },
-    fixed,
-    edited: distinct([...a.edited, ...b.edited]),
-    marks: a.marks,
-    findings,
   };
 }
 

@@ -28,10 +28,23 @@ export const startOfChange = ({ job, progress }: Gate): Snapshot =>
 /** Any other check is known to run tests only once it has. Until then it is not run on the old files. */
 export const namesTests = ({ run }: JobCheck): boolean => NAMES_TESTS.test(formatCommand(run));
 
+/** Whether the file says what the check does: a script that it starts, or the package.json or Makefile behind it. */
+export function defines(path: string, { run }: JobCheck): boolean {
+  const steps = formatCommand(run).split(/[&|;\n]+/);
+  return steps.some((step) => {
+    const [program = "", script = ""] = step.trim().replaceAll("./", "").split(/\s+/);
+    if (/^(npm|pnpm|yarn|bun)$/.test(program)) return path === "package.json";
+    return (
+      path ===
+      (program === "make" ? "Makefile" : /^(sh|bash|node|python3?)$/.test(program) ? script : program)
+    );
+  });
+}
+
 /** The job's `tests`, and those of its checks that run tests. */
 export function provingCommands(
   { job, copy }: Pick<Gate, "job"> & Partial<Pick<Gate, "copy">>,
-  runsTests: (check: JobCheck) => boolean,
+  runsTests: (check: JobCheck, command: string) => boolean,
 ): ProvingCommand[] {
   const home = copy ? relocateCommands(job, copy.toHome) : job;
   const own: ProvingCommand[] = home.tests ? [{ terms: { onLook: "ask", ...home.tests } }] : [];
@@ -40,7 +53,7 @@ export function provingCommands(
     const hasEnv = Object.keys(env).length > 0;
     const twin = own.find(({ terms }) => formatCommand(terms.run) === formatCommand(run) && !hasEnv);
     if (twin) twin.check = check;
-    return twin || !runsTests(check)
+    return twin || !runsTests(check, formatCommand(run))
       ? []
       : [{ terms: { run, ...(hasEnv && { env }), timeoutMs, onLook: "accept" }, check }];
   });

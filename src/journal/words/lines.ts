@@ -202,7 +202,8 @@ export function linesOf(event: JournalEvent, ledger: Ledger): Line[] {
     }
     case "proof.finished": {
       const { command, verdict, fixed, findings } = event.proof;
-      const notes = findings.filter(({ code, level }) => code === "UNPROVED" && level === "note");
+      // Beside a graver finding, which is shown by itself, this note would seem to be that one.
+      const notes = findings.filter(({ code }) => code === "UNPROVED" && verdict === "holds");
       const detail = [
         ...firstFew(
           fixed.map((test) => `Fixed: ${test}`),

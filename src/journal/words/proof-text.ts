@@ -21,7 +21,10 @@ function findingLines(finding: Finding, paint: Paint): string[] {
     ...failure.map((line) => paint("dim", `│ ${shown(line)}`)),
     ...diff.map((line) => inColour(shown(line))),
   ];
-  return [paint(COLOURS[finding.level], shown(titleOf(finding))), ...body.map((line) => `  ${line}`)];
+  return [
+    paint(COLOURS[finding.level], shown(`${finding.level === "note" ? "Note: " : ""}${titleOf(finding)}`)),
+    ...body.map((line) => `  ${line}`),
+  ];
 }
 
 /** All of a proof but its verdict, in paragraphs. */

@@ -1,19 +1,47 @@
 // What fails on the new files.
 import type { Finding } from "../../journal/events/proof.ts";
 import { ran, testsThat } from "../runs/test-run.ts";
-import type { Comparison } from "./comparison.ts";
+import { type Comparison, isEdited } from "./comparison.ts";
 import { finding, withFailure } from "./finding.ts";
 
 export function failingTests({ after, before, lineage }: Comparison): Finding[] {
   const earlier = new Map(lineage.map(({ old, now }) => [now?.id, before.tests.get(old.id)?.status]));
   return testsThat("failed", after).map((test) => {
     const was = earlier.get(test.id);
+    if (was === "failed" && before.exitCode !== 0 && after.exitCode === 0) {
+      return withFailure(
+        "SILENCED",
+        "It no longer makes the command fail. It fails on the new code",
+        test,
+        test.message,
+      );
+    }
     if (was === "failed") {
       return withFailure("STILL_FAILING", "It failed before the change too", test, test.message);
     }
     const lead = was === "passed" ? "It passed before, and fails now" : "It did not run before, and fails";
     return withFailure("BROKEN", lead, test, test.message);
   });
+}
+
+/** A test that failed already may be the reproduction, but not of a change that brings tests of its own. */
+export function noReproduction(comparison: Comparison): Finding[] {
+  const { before, after, lineage, sides } = comparison;
+  const asBefore = new Set(
+    lineage.flatMap(({ old, now }) =>
+      now && before.tests.get(old.id)?.status === "failed" && !isEdited(comparison, old, now) ? now.id : [],
+    ),
+  );
+  const failsAnew =
+    testsThat("failed", after).some(({ id }) => !asBefore.has(id)) ||
+    [...after.obstacles.keys()].some((id) => !before.obstacles.has(id));
+  if (failsAnew || sides.testSide.length === 0 || after.failsOutside) return [];
+  return [
+    {
+      ...finding("UNPROVED", "No new or edited test fails. Those that fail did so before the change."),
+      level: "error",
+    },
+  ];
 }
 
 export function flakyTests({ after, oldTests }: Comparison): Finding[] {

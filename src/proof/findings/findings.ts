@@ -4,7 +4,7 @@ import { formatList } from "../../text/format.ts";
 import { obstacleTo, testsThat } from "../runs/test-run.ts";
 import { needsNoTest } from "../sides/test-files.ts";
 import type { Comparison } from "./comparison.ts";
-import { failingTests, flakyTests, nothingRan, otherFailures } from "./failing.ts";
+import { failingTests, flakyTests, noReproduction, nothingRan, otherFailures } from "./failing.ts";
 import { finding } from "./finding.ts";
 import { excuseKnown } from "./known.ts";
 import { lostTests, rewrittenFiles, rewrittenTests, uncheckedTests } from "./old-tests.ts";
@@ -37,7 +37,12 @@ export function findingsOf(comparison: Comparison, fixed: readonly string[], dem
   ];
   if (demands.expectsFailure) {
     const unloadable = demands.missingCode ? [] : otherFailures(comparison);
-    return [...unloadable.filter(({ code }) => code === "BROKEN"), ...empty, ...ofOldTests];
+    return [
+      ...unloadable.filter(({ code }) => code === "BROKEN"),
+      ...empty,
+      ...ofOldTests,
+      ...noReproduction(comparison),
+    ];
   }
   const unproved =
     fixed.length === 0 && !isBroken && empty.length === 0 ? unprovedCode(comparison, demands) : [];

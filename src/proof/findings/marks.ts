@@ -1,5 +1,5 @@
 // The lines that a change adds, and those among them that no test can speak for.
-import type { Proof } from "../../journal/events/proof.ts";
+import type { Finding, Proof } from "../../journal/events/proof.ts";
 import { oneLine } from "../../text/text.ts";
 import { maskByLine } from "../../verify/secrets/mask.ts";
 import { isManifest } from "../../workspace/copies/ignored-kinds.ts";
@@ -14,6 +14,8 @@ const PLACEHOLDER =
   /\b(TODO|FIXME)\b|(^|\s)(\/[/*]+|[#*]|--)\s*XXX\b|[Nn]ot[ _]?(yet )?[Ii]mplemented(?![\s]*$)|NotImplementedError|\b(todo|unimplemented)!\(/;
 const CHECKER_OFF =
   /(eslint|oxlint|stylelint|tslint)[-:]disable|(biome|deno-lint)-ignore|@ts-(ignore|nocheck|expect-error)|#\s*(noqa|type:\s*ignore|nosec|(pylint|rubocop):\s*disable|(pyright|mypy):\s*ignore)|\/\/\s*nolint|NOLINT|#!?\[allow\(|@SuppressWarnings|@Suppress\(|shellcheck disable/;
+const TEST_OFF =
+  /\b(test|it|describe)\.(skip|todo)|\bx(it|describe)\(|mark\.(skip|xfail)|unittest\.skip|#\[ignore|\bt\.Skip|@Disabled/;
 /** A longer line was written by a program. */
 const LONGEST_LINE = 1000;
 
@@ -44,7 +46,15 @@ export async function addedLines(workspace: Workspace, { before, after }: Trees)
   });
 }
 
-export const marksIn = (lines: readonly AddedLine[]): Proof["marks"] =>
-  lines
-    .filter(({ text }) => PLACEHOLDER.test(text) || CHECKER_OFF.test(text))
+export function marksIn(lines: readonly AddedLine[], findings: readonly Finding[]): Proof["marks"] {
+  // There a skip is a finding already.
+  const reported = new Set(
+    findings.flatMap(({ code, file }) => (code === "SILENCED" || code === "DROPPED" ? file : [])),
+  );
+  return lines
+    .filter(
+      ({ file, text }) =>
+        PLACEHOLDER.test(text) || CHECKER_OFF.test(text) || (TEST_OFF.test(text) && !reported.has(file)),
+    )
     .map((line) => ({ ...line, text: oneLine(maskByLine(line.text), 200) }));
+}

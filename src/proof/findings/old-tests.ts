@@ -25,7 +25,7 @@ export function lostTests(comparison: Comparison, isBroken: boolean): Finding[] 
     if (obstacleTo(after, id) || after.timedOut) return true;
     if (after.exitCode === 0 || deleted.has(file)) return false;
     const isFileDone = file !== "" && filesRun.has(file) && sides.oldTests !== sides.after;
-    return !isFileDone && (isBroken || after.failsOutside || !oldTests.tests.has(id));
+    return !isFileDone && (isBroken || after.failsOutside);
   }
 
   function whyAbsent({ id, file }: Test): string {

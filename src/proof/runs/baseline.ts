@@ -10,6 +10,7 @@ import { isClean, obstacleTo, tally, type TestRun, testsThat } from "./test-run.
 export interface Baseline extends Remembered {
   /** Why the old files cannot be tested in a copy, with the setting that mends it. */
   hindrance?: string | undefined;
+  wasRemembered?: boolean;
 }
 
 type Request = Omit<RunRequest, "provisions" | "only">;
@@ -21,7 +22,7 @@ export async function baselineOf(bed: TestBed, memory: RunMemory, request: Reque
   const known = memory.recall(request.tree);
   if (known) {
     bed.site.onEnd?.({ run: "before", ...tally(known.run), ok: known.run.exitCode === 0 });
-    return known;
+    return { ...known, wasRemembered: true };
   }
   const baseline = await findBaseline(bed, request);
   if (!baseline.hindrance) memory.keep(request.tree, baseline);

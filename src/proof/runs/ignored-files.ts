@@ -1,5 +1,5 @@
 // Which of the files that git ignores a proof's copy may be lent, going by what they are.
-import { basename } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { isEnvFile } from "../../verify/secrets/recognize.ts";
 import { isCargoBuild } from "../../workspace/copies/cargo-build.ts";
 import { entriesOutside } from "../../workspace/copies/ignored-entries.ts";
@@ -34,7 +34,7 @@ export function ignoredEntries(workspace: Workspace, tree: Snapshot): IgnoredEnt
   // What lies beside a workspace in a subfolder is not part of the change.
   const isInstalled = (path: string): boolean =>
     !path.startsWith(prefix) ||
-    packageFolderOf(path) !== undefined ||
+    (packageFolderOf(path) !== undefined && !isOwnVendorFolder(top, path)) ||
     isManifest(path) ||
     /(^|\/)(\.pnp\.[^/]*|\.yarn(\/.*)?|[^/]*\.egg-info)$/.test(path) ||
     statsOf(top, `${path}/pyvenv.cfg`) !== undefined;
@@ -49,6 +49,11 @@ export function ignoredEntries(workspace: Workspace, tree: Snapshot): IgnoredEnt
       return { path, kind, files };
     });
 }
+
+/** Any other `vendor` was not filled by an installer, so another checkout cannot make it. */
+const isOwnVendorFolder = (top: string, path: string): boolean =>
+  basename(path) === "vendor" &&
+  !["go.mod", "composer.json", "Gemfile"].some((name) => statsOf(top, join(dirname(path), name)));
 
 function filesBelow(top: string, entry: string): string[] {
   const [files, queue] = [[] as string[], [entry]];

@@ -1,6 +1,6 @@
 // The runs that follow the baseline. A failure that would count is first run again.
 import { type Sides } from "../sides/sides.ts";
-import { filledIn } from "../sides/selection.ts";
+import { filledIn, testFilesOf } from "../sides/selection.ts";
 import { failingFiles } from "./baseline.ts";
 import type { Label, RunRequest, TestBed } from "./test-bed.ts";
 import { ran, type Test, type TestRun, testsThat } from "./test-run.ts";
@@ -57,6 +57,21 @@ export async function confirmAfter(
   if (first.timedOut || !failsAnew(first, before)) return { ...first, flaky: [] };
   // All of it, since a test may fail only after the others.
   return inBoth(first, await run({ run: "after", note: "again" }, tree));
+}
+
+/** Whether what fails on the new files now fails on the old ones too, as it would with a database that has gone. */
+export async function isOutOfDate(
+  run: Run,
+  { before: tree }: Pick<Sides, "before">,
+  before: TestRun,
+  after: TestRun,
+): Promise<boolean> {
+  if (after.timedOut || !failsAnew(after, before)) return false;
+  const known = testFilesOf(before);
+  const only = failingFiles(after)?.filter((file) => known.has(file));
+  if (only?.length === 0) return false;
+  const again = await run({ run: "before", note: "again" }, tree, only);
+  return failsAnew({ ...again, failsOutside: again.failsOutside && !only }, before);
 }
 
 export async function runOldTests(

@@ -19,7 +19,7 @@ import { isClean, type Obstacle, type Test, type TestRun } from "./test-run.ts";
 
 const MOST_KEPT = 32;
 /** Tests also depend on what nobody can stamp, such as a database or the date. */
-const KEPT_FOR_MS = 24 * 60 * 60_000;
+const KEPT_FOR_MS = { passing: 24 * 60 * 60_000, failing: 60 * 60_000 };
 /** These differ from one shell or terminal to the next, and mean nothing to a test. */
 const PASSING_VARIABLES =
   /^(_|SHLVL|(OLD)?PWD|INIT_CWD|COLUMNS|LINES|(HK|SSH|TMUX|CLAUDE|CODEX|npm)_.*|TMUX)$/;
@@ -78,12 +78,17 @@ export class RunMemory {
 
   recall(tree: Snapshot): Remembered | undefined {
     const file = this.#fileOf(tree);
-    if (Date.now() - timeOf(file) > KEPT_FOR_MS) return undefined;
+
     const stored = tryParse(readIfPresent(file)?.toString() ?? "") as Stored | undefined;
     if (!stored) return undefined;
     const run = { ...stored.run, tests: byId(stored.tests), obstacles: byId(stored.obstacles) };
+    if (Date.now() - timeOf(file) > KEPT_FOR_MS[isClean(run) ? "passing" : "failing"]) return undefined;
     const remembered = { run, provisions: stored.provisions };
     return this.#stampOf(remembered) === stored.stamp ? remembered : undefined;
+  }
+
+  forget(tree: Snapshot): void {
+    rmSync(this.#fileOf(tree), { force: true });
   }
 
   keep(tree: Snapshot, remembered: Remembered): void {

@@ -5,6 +5,19 @@ import type { Test, TestRun } from "../runs/test-run.ts";
 import { readTexts } from "./read-texts.ts";
 import type { Sides } from "./sides.ts";
 
+const SHARES_A_PROCESS = /^(pytest|unittest|mocha|go)/;
+/** A line at the top level that imports or declares something, or closes a declaration. */
+const DECLARES =
+  /^(\s|$|[#/*@)\]}'"`]|(import|from|def|async|class|const|let|var|function|type|package|export|describe|context|suite|it|test|if __name__)\b|func (?!init\(|TestMain\()|[\w, ]+(:.*)? = )/;
+
+/** Whether a test file has gained a line that runs as it loads, or for the whole session. That can prop up any test. */
+function newlyActsOnAll(old = "", text = ""): boolean {
+  const known = new Set(old.split("\n"));
+  return text
+    .split("\n")
+    .some((line) => !known.has(line) && (!DECLARES.test(line) || /scope=.(session|package)/.test(line)));
+}
+
 export function testFilesOf(...runs: TestRun[]): Set<string> {
   const files = new Set<string>();
   for (const { tests, obstacles } of runs) {
@@ -18,8 +31,9 @@ export function testFilesOf(...runs: TestRun[]): Set<string> {
 /** Nothing if any test could be touched, as by a change to a fixture, a helper or the runner's settings. */
 export async function filesThatMatter(
   workspace: Workspace,
-  { testSide, after }: Sides,
+  { testSide, before, after }: Sides,
   testFiles: ReadonlySet<string>,
+  runners: readonly string[],
 ): Promise<string[] | undefined> {
   const ownerOf = (path: string): string => path.replace(/(?<=^|\/)__snapshots__\/(.*)\.snap$/, "$1");
   const changed = testSide.map(({ path }) => ownerOf(path));
@@ -29,6 +43,10 @@ export async function filesThatMatter(
   const names = changed.map((path) => basename(path).replace(/\.\w+$/, ""));
   const others =
     changed.length > 0 ? await readTexts(workspace, after, [...testFiles]) : new Map<string, string>();
+  if (runners.some((runner) => SHARES_A_PROCESS.test(runner))) {
+    const oldTexts = await readTexts(workspace, before, changed);
+    if (changed.some((path) => newlyActsOnAll(oldTexts.get(path), others.get(path)))) return undefined;
+  }
   const importers = [...others].filter(([, text]) => names.some((name) => mentions(text, name)));
   return [...new Set([...changed, ...importers.map(([path]) => path)])];
 }

@@ -1,7 +1,5 @@
 // Proves a change that no job made: the working files, or a commit, against an earlier commit.
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { Proof, TestTerms } from "../../journal/events/proof.ts";
 import { stateFolder } from "../../paths/project.ts";
 import { whyNoSandbox } from "../../process/sandbox.ts";
@@ -13,6 +11,7 @@ import { UsageError } from "../../text/usage-error.ts";
 import { learnSecrets } from "../../verify/secrets/env-files.ts";
 import { CopyError } from "../../workspace/copies/setup.ts";
 import { asCheckedOut } from "../../workspace/repository/checked-out.ts";
+import { EMPTY_TREE } from "../../workspace/store/trees.ts";
 import { type Snapshot, Workspace } from "../../workspace/workspace.ts";
 import { type Config, loadConfig } from "../config/config.ts";
 import { overlaid } from "../config/overlaid.ts";
@@ -93,16 +92,14 @@ async function proveIn(workspace: Workspace, request: ChangeRequest): Promise<Pr
   }
 }
 
-/** The old side's, so that a change cannot excuse itself. One that git ignores is no part of any change. */
-function configBefore(workspace: Workspace, before: Snapshot, onDisk: Snapshot): Promise<Config> | Config {
-  const isIgnored = existsSync(join(workspace.root, CONFIG_FILE)) && !workspace.holds(onDisk, CONFIG_FILE);
-  if (
-    isIgnored ||
-    (workspace.holds(onDisk, CONFIG_FILE) && !workspace.differs(before, onDisk, CONFIG_FILE))
-  ) {
-    return loadConfig(workspace.root);
-  }
-  return withTopFiles(workspace, before, (folder) => {
+/** The old side's, so that a change cannot excuse itself. One that git ignores is the same on both sides. */
+async function configBefore(workspace: Workspace, before: Snapshot, onDisk: Snapshot): Promise<Config> {
+  const rules = await workspace.diff(before, onDisk, [".gitignore", ".harness-kit/.gitignore"]);
+  const isTracked = (await workspace.place.repository?.tracked())?.has(CONFIG_FILE);
+  const isNewlyIgnored = !isTracked && /^\+.*(harness-kit|config\.yaml)/m.test(rules);
+  const tree = isNewlyIgnored ? await workspace.overlay(before, EMPTY_TREE, [CONFIG_FILE]) : before;
+  if (!workspace.differs(tree, onDisk, CONFIG_FILE)) return loadConfig(workspace.root);
+  return withTopFiles(workspace, tree, (folder) => {
     try {
       return loadConfig(folder);
     } catch (error) {

@@ -1,6 +1,6 @@
 // All that is wrong with a turn: its quotes, if it has any, and the proof of what it changed.
 import { checkBlock, falseClaims, resultOf } from "../../job/claims.ts";
-import { withReason } from "../../job/proving/prove-job.ts";
+import { withReason } from "../../job/proving/reasons.ts";
 import type { Claim, Fault } from "../../journal/events/job-events.ts";
 import type { Outcome } from "../../journal/events/outcome.ts";
 import type { Proof } from "../../journal/events/proof.ts";

@@ -1,7 +1,6 @@
 // What each phase is doing now: a fold over the journal.
 import type { EventOf, JournalEvent } from "../../journal/events/events.ts";
 import type { Ledger } from "../../journal/folds/ledger.ts";
-import { describeMix } from "../../journal/words/proof-words.ts";
 import { oneLine } from "../../text/text.ts";
 
 export interface PhaseActivity {
@@ -96,7 +95,7 @@ function changeOf(phase: PhaseActivity, event: JournalEvent): Partial<PhaseActiv
     case "check.started":
       return { doing: `checking: ${oneLine(event.command)}` };
     case "tests.started":
-      return { doing: `testing: ${describeMix(event)}` };
+      return { doing: `running the tests (${event.run})` };
     case "attempt.judged": {
       const passed = event.claims.filter(({ status }) => status === "PASS").length;
       return { facts: { passed, checked: event.claims.length } };

@@ -121,13 +121,13 @@ function demandsOf({ ledger }: LiveRun, group: string, items: readonly string[])
 async function checkMerged(
   { run, visit }: Target,
   copy: Copy,
-  { checks, tests }: Demands,
+  { checks, tests, proofs: parts }: Demands,
   { from, to }: Work,
 ): Promise<Failure | undefined> {
   let failure: Failure | undefined;
   try {
     for (const terms of tests) {
-      failure ??= (await proveAgain(run, visit, terms, { before: from, after: to, copy })).failure;
+      failure ??= (await proveAgain(run, visit, terms, { before: from, after: to, copy, parts })).failure;
     }
     failure ??= await runChecksOf(run, visit, { key: visit.key, checks }, { tree: to, copy });
   } finally {

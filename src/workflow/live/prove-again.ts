@@ -1,8 +1,9 @@
 // Proves work again that was accepted on other files: after a merge, or after the user's edit.
 import { testBedFor } from "../../job/proving/test-bed.ts";
 import { withDeadline } from "../../job/stop.ts";
-import type { Proof, TestTerms } from "../../journal/events/proof.ts";
+import type { Finding, Proof, TestTerms } from "../../journal/events/proof.ts";
 import { titleOf } from "../../journal/words/proof-words.ts";
+import { changesATest, testsOf } from "../../proof/findings/present.ts";
 import { prove } from "../../proof/prove.ts";
 import type { Trees } from "../../proof/sides/sides.ts";
 import { Copy } from "../../workspace/copies/copy.ts";
@@ -11,12 +12,15 @@ import { timeLeft } from "./budget.ts";
 import { copyFailure } from "./copies.ts";
 import { type LiveRun, recorder } from "./run.ts";
 
-/** `copy` holds `after`, and lends its packages. Without one, the user's own files do. */
+/**
+ * `copy` holds `after`, and lends its packages. Without one, the user's own files do. `parts` are the proofs of the
+ * pieces that were merged into `after`.
+ */
 export function proveAgain(
   run: LiveRun,
   { key, signal: outer }: Pick<Visit, "key" | "signal">,
   terms: TestTerms,
-  { before, after, copy }: Trees & { copy: Copy | undefined },
+  { before, after, copy, parts }: Trees & { copy: Copy | undefined; parts?: readonly Proof[] },
 ): Promise<{ proof?: Proof; failure?: Failure | undefined }> {
   return withDeadline(outer, timeLeft(run.ledger), async (signal) => {
     const record = recorder(run, key);
@@ -31,7 +35,8 @@ export function proveAgain(
         signal,
       });
       record({ type: "proof.finished", proof, from: before, to: after });
-      const error = proof.findings.find(({ level }) => level === "error");
+      const error =
+        proof.findings.find(({ level }) => level === "error") ?? (parts && newInTheWhole(proof, parts));
       return {
         proof,
         failure: error && { key, reason: "tests", message: `${titleOf(error)}: ${error.message}` },
@@ -42,4 +47,16 @@ export function proveAgain(
       await bed.close();
     }
   });
+}
+
+/** What nobody has looked at: a test that a part fixed and the whole fails, or one that only the whole silences. */
+function newInTheWhole({ findings }: Proof, parts: readonly Proof[]): Finding | undefined {
+  const fixed = new Set(parts.flatMap((part) => part.fixed));
+  const seen = new Set(parts.flatMap((part) => part.findings.filter(changesATest).flatMap(testsOf)));
+  const isLost = ({ code }: Finding): boolean => code === "SILENCED" || code === "DROPPED";
+  return findings.find((finding) =>
+    testsOf(finding).some((test) =>
+      finding.code === "STILL_FAILING" ? fixed.has(test) : isLost(finding) && !seen.has(test),
+    ),
+  );
 }
