@@ -1,6 +1,6 @@
 // How the tests stand before a worker is paid, so that it knows which failures are not its own.
 import type { TestTerms } from "../../journal/events/proof.ts";
-import { runBaseline } from "../../proof/prove.ts";
+import { runBaseline } from "../../proof/runs/four-runs.ts";
 import { isClean, testsThat } from "../../proof/runs/test-run.ts";
 import { formatCommand } from "../../text/format.ts";
 import { CopyError } from "../../workspace/copies/setup.ts";

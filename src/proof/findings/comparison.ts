@@ -1,18 +1,11 @@
 // The four runs side by side: which old test is which new one, and where each is written.
 import { Workspace } from "../../workspace/workspace.ts";
-import type { Confirmed } from "../runs/mixes.ts";
-import { ran, type Test, type TestRun } from "../runs/test-run.ts";
+import type { Runs } from "../runs/four-runs.ts";
+import { ran, type Test } from "../runs/test-run.ts";
 import { readTexts } from "../sides/read-texts.ts";
 import type { Sides } from "../sides/sides.ts";
 import { bodiesIn, type Body, isErased } from "./bodies.ts";
 import { pairUp } from "./pairing.ts";
-
-export interface Runs {
-  before: TestRun;
-  after: Confirmed;
-  oldTests: Confirmed;
-  newTests: TestRun;
-}
 
 export interface Comparison extends Runs {
   command: string;

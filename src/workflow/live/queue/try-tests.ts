@@ -1,6 +1,6 @@
 // Runs a merge queue's tests once before any worker is paid. The first items then all find that run remembered.
 import { testBedFor } from "../../../job/proving/test-bed.ts";
-import { checkRunnable, runBaseline } from "../../../proof/prove.ts";
+import { checkRunnable, runBaseline } from "../../../proof/runs/four-runs.ts";
 import { testsThat } from "../../../proof/runs/test-run.ts";
 import { formatList } from "../../../text/format.ts";
 import { type Failure, stoppedAt } from "../../run/stage.ts";
