@@ -2,6 +2,7 @@
 import { chmodSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
+import { consumer } from "../runtime/library/consumer.ts";
 import { createProject } from "../support/project.ts";
 import { runJson } from "../support/scripted.ts";
 import { openTerminal } from "../support/terminal.ts";
@@ -51,6 +52,15 @@ test("the end, the receipts and notify put what needs a person first, and the co
   const [answer, diff] = commandsIn(stderr);
   expect((await project.agent(diff)).stdout).toContain("+half");
   expect((await runJson(project, answer)).tasks[2].status).toBe("landed");
+});
+
+test("a task that has spent its share shows its cost, and how to give it more", async () => {
+  const { project, evaluate } = consumer({ ".harness-kit/config.yaml": 'notify: cat > "$HOME/notified"' });
+  await evaluate(`
+    const mine = () => ({ text: "No block.", usage: { inputTokens: 1, outputTokens: 1, usd: 4 } });
+    return kit.runBacklog(["Greedy"], { executors: { mine }, executor: "mine", test: "true", taskBudget: { usd: 3 } });`);
+  const notified = readFileSync(join(project.env.HOME, "notified"), "utf8");
+  expect(notified).toMatch(/^waiting +\$4\.00 +Greedy$[^]*resume \w+ --task-budget 6$/m);
 });
 
 test("a notify command that fails is named, and changes no result", async () => {

@@ -15,27 +15,34 @@ function whatIsLeft(run: string, paths: readonly string[]): string[] {
 
 /** The commands that a person may want once a run has stopped, a line each. */
 export function nextSteps(summary: RunSummary, ledger: Ledger): string[] {
-  const { run, status, reason, branch, tasks } = summary;
-  // The table of tasks has a command for each that waits for a person.
-  const isInTable =
-    (reason === "approval" || reason === "question") &&
-    tasks?.some((task) => task.status === "look" || task.status === "question");
-  if (!ledger.start.onto) return isInTable ? [] : stepsOfRun(summary, ledger);
+  if (ledger.start.onto) return stepsOfBacklog(summary, ledger);
+  return waitsInTable(summary) ? [] : stepsOfRun(summary, ledger);
+}
 
-  const landed = tasks?.some((task) => task.status === "landed");
-  const canGoOn =
-    status === "failed"
-      ? !tasks?.length || tasks.some((task) => task.status === "failed" || task.status === "waiting")
-      : status !== "accepted" && !isInTable;
-  return [
-    ...(canGoOn ? stepsOfRun(summary, ledger) : []),
-    ...(landed && branch
-      ? [
-          `Merge what landed: ${formatCommand(["git", "merge", branch])}`,
-          `Describe it for a pull request: harness-agent report ${run} --format markdown`,
-        ]
-      : []),
-  ];
+/** The table of tasks has a command for each that waits for a person. */
+const waitsInTable = ({ reason, tasks = [] }: RunSummary): boolean =>
+  (reason === "approval" || reason === "question") &&
+  tasks.some(({ status }) => status === "look" || status === "question");
+
+function stepsOfBacklog(summary: RunSummary, ledger: Ledger): string[] {
+  const { run, status, branch, tasks = [] } = summary;
+  const steps = [];
+  if (waitsInTable(summary)) {
+    if (tasks.some(({ reason }) => reason === "budget")) steps.push(withMoreBudget(ledger));
+  } else if (status === "failed") {
+    // A plain resume does not try an unchanged task again.
+    const canTryAgain =
+      tasks.length === 0 || tasks.some((task) => task.status !== "landed" && task.status !== "unchanged");
+    steps.push(...whatIsLeft(run, []), ...(canTryAgain ? [`Try again: harness-agent resume ${run}`] : []));
+  } else if (status !== "accepted") steps.push(...stepsOfRun(summary, ledger));
+
+  if (branch && tasks.some((task) => task.status === "landed")) {
+    steps.push(
+      `Merge what landed: ${formatCommand(["git", "merge", branch])}`,
+      `Describe it for a pull request: harness-agent report ${run} --format markdown`,
+    );
+  }
+  return steps;
 }
 
 function stepsOfRun(
@@ -60,9 +67,8 @@ function stepsOfRun(
   if (status === "failed") {
     // Every job in such a group was accepted, so a plain resume would only come to the same end.
     const stuck =
-      !ledger.start.onto &&
-      (reason === "exhausted" ||
-        ((reason === "checks" || reason === "tests") && ledger.phases.get(phase ?? "")?.kind === "group"));
+      reason === "exhausted" ||
+      ((reason === "checks" || reason === "tests") && ledger.phases.get(phase ?? "")?.kind === "group");
     return [
       ...(left ? whatIsLeft(run, left) : []),
       ...(blockedQuestion(ledger) ? [`Answer it: ${resume} --answer "your answer"`] : []),
@@ -76,13 +82,16 @@ function stepsOfRun(
   if (reason === "limit") {
     return [`Go on ${resetsAt ? `after ${resetsAt}` : "when the limit has lifted"}: ${resume}`];
   }
-  const { usd, tokens, timeMs } = ledger.budget;
+  return [withMoreBudget(ledger)];
+}
+
+function withMoreBudget({ start, budget: { usd, tokens, timeMs, share } }: Ledger): string {
   const doubled = [
-    usd && `${usd * 2}`,
-    tokens && `tokens=${tokens * 2}`,
-    timeMs && `time=${Math.ceil(timeMs / 500)}s`,
+    usd && `--budget ${usd * 2}`,
+    tokens && `--budget tokens=${tokens * 2}`,
+    timeMs && `--budget time=${Math.ceil(timeMs / 500)}s`,
+    share?.usd && `--task-budget ${share.usd * 2}`,
+    share?.tokens && `--task-budget tokens=${share.tokens * 2}`,
   ];
-  return [
-    `Go on with more: ${resume} ${doubled.flatMap((limit) => (limit ? `--budget ${limit}` : [])).join(" ")}`,
-  ];
+  return `Go on with more: harness-agent resume ${start.run} ${doubled.filter(Boolean).join(" ")}`;
 }
