@@ -7,20 +7,26 @@ import { changesATest, testsOf } from "../../proof/findings/present.ts";
 import { prove } from "../../proof/prove.ts";
 import type { Trees } from "../../proof/sides/sides.ts";
 import { Copy } from "../../workspace/copies/copy.ts";
+import type { Snapshot } from "../../workspace/workspace.ts";
 import { type Failure, stoppedAt, type Visit } from "../run/stage.ts";
 import { timeLeft } from "./budget.ts";
 import { copyFailure } from "./copies.ts";
 import { type LiveRun, recorder } from "./run.ts";
 
-/**
- * `copy` holds `after`, and lends its packages. Without one, the user's own files do. `parts` are the proofs of the
- * pieces that were merged into `after`.
- */
+interface Change extends Trees {
+  /** It lends its packages. Without one, the user's own files do. */
+  copy: Copy | undefined;
+  /** The files that the lender holds, if they are not `after`. */
+  onDisk?: Snapshot;
+  /** The proofs of the pieces that were merged into `after`. */
+  parts?: readonly Proof[];
+}
+
 export function proveAgain(
   run: LiveRun,
   { key, signal: outer }: Pick<Visit, "key" | "signal">,
   terms: TestTerms,
-  { before, after, copy, parts }: Trees & { copy: Copy | undefined; parts?: readonly Proof[] },
+  { before, after, copy, onDisk = after, parts }: Change,
 ): Promise<{ proof?: Proof; failure?: Failure | undefined }> {
   return withDeadline(outer, timeLeft(run.ledger), async (signal) => {
     const record = recorder(run, key);
@@ -30,7 +36,7 @@ export function proveAgain(
       const proof = await prove(bed, {
         before,
         after,
-        onDisk: after,
+        onDisk,
         terms: { ...terms, prove: false },
         signal,
       });

@@ -1,4 +1,5 @@
 // A branch that a run adds to, one commit for each task. It is never checked out, and only ever moves forward.
+import { foldersAbove } from "../../paths/paths.ts";
 import { asLine, GitError } from "../../process/git.ts";
 import type { UserRepository } from "../scan/user-repository.ts";
 import { splitRecords } from "../store/path-bytes.ts";
@@ -60,7 +61,9 @@ export function writeCommit(
   return Staging.use(workspace, async (staging) => {
     // Whatever was proved is committed, even if the user's own checkout would ignore it.
     const paths = (await workspace.changes(from, to)).map(({ path }) => path);
-    const { nested } = await staging.sort(paths);
+    const nested = paths.filter((path) =>
+      foldersAbove(path).some((it) => workspace.watched.repositories.has(`${it}/`)),
+    );
     if (nested.length > 0) return inNestedRepository(nested);
     const tree = await staging.tree(parent, to, paths);
     return {

@@ -9,6 +9,8 @@ export class ItemCopy {
   readonly #key: string;
   readonly #signal: AbortSignal;
   #taken: Promise<Copy> | undefined;
+  /** How many landed jobs' packages it was given. */
+  #additions = 0;
   /** The folder that it has, or else the one that the item's worker had. */
   folder: string | undefined;
 
@@ -33,6 +35,14 @@ export class ItemCopy {
     return (this.#taken = this.#take(base, tree));
   }
 
+  /** For a proof, which needs only its packages: the item's own, and those of all that has landed. */
+  async asLender(): Promise<{ copy: Copy; onDisk: Snapshot }> {
+    const { run, landed } = this.#queue;
+    const { base, tree } = run.ledger.lane(this.#key);
+    const copy = await (this.#additions < landed.withAdditions.length ? this.moveTo(base, tree) : this.get());
+    return { copy, onDisk: await copy.workspace.snapshot() };
+  }
+
   async release(): Promise<void> {
     const held = await this.#taken?.catch(() => undefined);
     this.#taken = undefined;
@@ -46,6 +56,7 @@ export class ItemCopy {
       head: lane.branch?.headAt(base),
       preferred: this.folder,
     };
+    this.#additions = landed.withAdditions.length;
     const copy = await takeForLane(run, filling, [...landed.withAdditions, ...run.ledger.within(this.#key)]);
     this.folder = copy.workspace.root;
     return copy;

@@ -6,7 +6,6 @@ import type { Finding, Proof, TestTerms } from "../../../journal/events/proof.ts
 import type { PhaseRecord } from "../../../journal/folds/ledger.ts";
 import { testsOf } from "../../../proof/findings/present.ts";
 import { formatCommand } from "../../../text/format.ts";
-import type { Copy } from "../../../workspace/copies/copy.ts";
 import type { Failure, Visit } from "../../run/stage.ts";
 import { runChecksOf } from "../check-again.ts";
 import { Demands } from "../demands.ts";
@@ -33,8 +32,6 @@ export async function retest(queue: MergeQueue, landing: Landing, change: Work):
   const phases = run.ledger.within(landing.item);
   const demands = new Demands(landed.demands).add(phases, run.ledger.lane(landing.item).tree);
   if (ofGroup) demands.addTests(ofGroup);
-  let filled: Promise<Copy> | undefined;
-  const copy = (): Promise<Copy> => (filled ??= landing.copy.moveTo(change.from, change.to));
 
   const trial: Trial = { faults: [] };
   const approved = approvedIn(phases);
@@ -42,7 +39,11 @@ export async function retest(queue: MergeQueue, landing: Landing, change: Work):
     const known = provedAlready(phases, terms, change);
     const { proof, failure } = known
       ? { proof: known, failure: undefined }
-      : await proveAgain(run, landing, terms, { before: change.from, after: change.to, copy: await copy() });
+      : await proveAgain(run, landing, terms, {
+          before: change.from,
+          after: change.to,
+          ...(await landing.copy.asLender()),
+        });
     if (!proof) return { faults: [], failure };
     const looks = proof.findings.filter(
       (finding) => finding.level === "look" && !namesOf(finding).every((name) => approved.has(name)),
@@ -62,12 +63,8 @@ export async function retest(queue: MergeQueue, landing: Landing, change: Work):
       ) && !passedAlready(phases, formatCommand(check.run), change),
   );
   if (trial.faults.length > 0 || checks.length === 0) return trial;
-  const failure = await runChecksOf(
-    run,
-    landing,
-    { key: landing.key, checks },
-    { tree: change.to, copy: await copy() },
-  );
+  const files = { tree: change.to, copy: await landing.copy.moveTo(change.from, change.to) };
+  const failure = await runChecksOf(run, landing, { key: landing.key, checks }, files);
   if (failure?.reason !== "checks") return { ...trial, failure };
   return { faults: [{ reason: "checks", message: failure.message, detail: failure.detail }] };
 }
