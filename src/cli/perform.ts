@@ -12,6 +12,7 @@ import { paintFor } from "../tui/paint.ts";
 import { plainProgress } from "../tui/plain.ts";
 import { canDraw } from "../tui/screen/support.ts";
 import type { RunFlags } from "./options.ts";
+import { keepHeapSmall } from "./small-heap.ts";
 
 /** Aborts on the first Ctrl-C, so that the run stops in good order. A second ends the process at once. */
 export function interruption(): AbortSignal {
@@ -57,6 +58,7 @@ export async function perform(
   flags: RunFlags,
   work: (host: Host) => Promise<RunSummary>,
 ): Promise<RunSummary> {
+  keepHeapSmall();
   const paint = paintFor(process.stderr);
   const signal = interruption();
   const warnings: string[] = [];

@@ -1,6 +1,6 @@
 // How a backlog's tasks land, with a scripted worker.
 import { expect, test } from "vitest";
-import { GREEN, skipping, TAX, TEST } from "../proof/shop.ts";
+import { GREEN, skipping, TAX, TEST, testFile } from "../proof/shop.ts";
 import { blocked, done, night, untilLanded } from "./night.ts";
 
 test("each task is one commit on a branch from HEAD, and the user's checkout is left alone", async () => {
@@ -83,6 +83,25 @@ test("a conflict, and a failure in combination, go back to the worker with what 
     expect(second).toMatchObject({ attempt: 2, cwd: first.cwd });
     expect(second.prompt).toContain("- Do first (left, notes.txt)");
   }
+});
+
+test("a test that a task fixes alone, and not with what landed, goes back to it although it is known to fail", async () => {
+  const files = {
+    "package.json": GREEN["package.json"],
+    "a.js": "export const a = 0;\n",
+    "b.js": "export const b = 0;\n",
+    "sum.test.js": testFile('import { a } from "./a.js";\nimport { b } from "./b.js";', {
+      "is three": ["a + b", 3],
+    }),
+  };
+  const sets = (name, value, rest) => done({ [`${name}.js`]: `export const ${name} = ${value};\n` }, rest);
+  const { start } = night(
+    { a: [sets("a", 1)], b: [sets("b", 3, { run: untilLanded("a") }), sets("b", 2)] },
+    { files, test: TEST, config: { tests: { known: "is three" } } },
+  );
+  const run = await start("--branch", "night");
+  expect(run.events("item.returned")).toMatchObject([{ faults: [{ code: "STILL_FAILING" }] }]);
+  expect([run.exitCode, run.task("b").proof.fixed]).toEqual([0, ["sum.test.js > is three"]]);
 });
 
 test("one task's trouble stops no other, and a person's words land the rest", async () => {

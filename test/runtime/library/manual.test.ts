@@ -25,11 +25,9 @@ const tsc = (...args) => execa(join(packageRoot, "node_modules/.bin/tsc"), args,
 /** Every name that the declarations export. Taking one away breaks its users. */
 const TYPES = {
   "harness-kit/verify": ["Absence", "Fact", "Report", "VerifyFactsOptions", "VerifyTextOptions"],
-  "harness-kit":
-    `Answer Conversation ConversationOptions Decision DryRun Executor JobOptions JournalEvent LoadOptions
-    Middleware Pause PlanOptions Reply ResumeOptions RunResult RunStatus Tool Turn WorkflowInfo WorkflowOptions`.split(
-      /\s+/,
-    ),
+  "harness-kit": `Answer BacklogOptions BacklogTask Conversation ConversationOptions Decision DryRun Executor
+    JobOptions JournalEvent LoadOptions Middleware Pause PlanOptions Reply ResumeOptions
+    RunResult RunStatus Tool Turn WorkflowInfo WorkflowOptions`.split(/\s+/),
 };
 
 test("the examples compile in strict mode against the published declarations", async () => {
@@ -70,7 +68,7 @@ test("the examples compile in strict mode against the published declarations", a
   };
   writeFileSync(join(app, "tsconfig.json"), JSON.stringify({ compilerOptions }));
 
-  expect(examples).toHaveLength(7);
+  expect(examples).toHaveLength(8);
   expect(await tsc("--project", app)).toMatchObject({ stdout: "", exitCode: 0 });
 });
 

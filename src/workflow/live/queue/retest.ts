@@ -48,7 +48,9 @@ export async function retest(queue: MergeQueue, landing: Landing, change: Work):
     const looks = proof.findings.filter(
       (finding) => finding.level === "look" && !namesOf(finding).every((name) => approved.has(name)),
     );
-    const errors = proof.findings.filter(({ level }) => level === "error");
+    const errors = proof.findings.filter(
+      (finding) => finding.level === "error" || undoesAFix(finding, demands.proofs),
+    );
     trial.faults.push(...[...errors, ...(terms.onLook === "reject" ? looks : [])].map(faultOf));
     if (looks.length > 0 && terms.onLook !== "accept") trial.toRead ??= proof;
   }
@@ -68,6 +70,11 @@ export async function retest(queue: MergeQueue, landing: Landing, change: Work):
   if (failure?.reason !== "checks") return { ...trial, failure };
   return { faults: [{ reason: "checks", message: failure.message, detail: failure.detail }] };
 }
+
+/** A test that the item made pass alone, and that fails with what has landed. */
+const undoesAFix = (finding: Finding, own: readonly Proof[]): boolean =>
+  finding.code === "STILL_FAILING" &&
+  own.some(({ fixed }) => testsOf(finding).some((test) => fixed.includes(test)));
 
 /** The events of those phases that ran on this machine. A remote worker's word does not spare a run. */
 const eventsHere = (phases: readonly PhaseRecord[]): PhaseRecord["history"] =>
