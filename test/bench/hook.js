@@ -32,15 +32,15 @@ async function createProject(files) {
   return {
     git,
     node,
-    idleTurn() {
+    idleTurn: () => {
       const said = turn();
       if (said !== "") throw new Error(`The hook said: ${said}`);
     },
-    changedTurn() {
+    changedTurn: () => {
       const said = turn(edit);
       if (!said.includes("holds")) throw new Error(`The hook said: ${said}`);
     },
-    proof() {
+    proof: () => {
       edit();
       node([binary("harness-verify"), "--change"]);
     },

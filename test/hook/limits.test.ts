@@ -109,7 +109,7 @@ test("it never exits with 2, which would hold the model back for ever", async ()
     [[], '{ "hook_event_name": "Stop" }', "session_id"],
     [["--wrong"], "", "--wrong"],
   ]) {
-    expect(await project.agent(["hook", ...args], { input })).toMatchObject({
+    expect(await project.agent(["hook", args].flat(), { input })).toMatchObject({
       exitCode: 1,
       stdout: "",
       stderr: expect.stringContaining(cause),

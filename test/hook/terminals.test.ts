@@ -12,7 +12,7 @@ const TAGS = { tags: ["peers", "tmux", "bwrap"] };
 const WIDE = { columns: 220, rows: 70 };
 const TESTS = cartTests({ ...ADDS, ...COUNTS });
 
-const overwrites = (files) =>
+const overwrites = (files: Record<string, string>) =>
   runs(
     Object.entries(files)
       .map(([path, content]) => `cat > ${path} <<'END'\n${content}END`)

@@ -258,12 +258,17 @@ test("undo takes back an escaped turn, and the conversation goes on", async () =
 test("a commit that was checked out after an escape is not taken for the turn's work", async () => {
   const project = shop(GREEN);
   const agent = conversationIn(project);
+  await conversationIn(project, { session: "undone" }).prompt();
   await agent.prompt();
   project.write(brokenTax());
   project.commit();
+  const [{ run }, undone] = await runsOf(project);
+  expect(await project.agent(["undo", undone.run])).toMatchObject({ exitCode: 0 });
+  expect(project.git("status", "--porcelain")).toBe("");
+
   expect(await agent.prompt()).toEqual(ended("NOT PROVED"));
   expect(await agent.stop()).toBe("silent");
-  expect((await project.agent(["diff"])).stdout).toBe("");
+  expect((await project.agent(["diff", run])).stdout).toBe("");
 });
 
 test("a conversation that was left before this turn began is no neighbour", async () => {

@@ -64,6 +64,11 @@ export const jobEvents = [
           "For a job that was blocked: the paths that others have changed since, for its worker to be told.",
         ),
       base: snapshotSchema.optional().describe('What `at: "before"` cites, if that is not `before`.'),
+      head: z
+        .string()
+        .nullable()
+        .optional()
+        .describe("For a turn under the hook: the commit that was checked out."),
       scope: scopeSchema,
       checks: z.array(checkSchema),
       tests: testTermsSchema.optional().describe("How its change is to be proved."),

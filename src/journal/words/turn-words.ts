@@ -3,7 +3,7 @@ import { count, formatList } from "../../text/format.ts";
 import { oneLine } from "../../text/text.ts";
 import type { Claim, Fault } from "../events/job-events.ts";
 import type { Finding, Proof } from "../events/proof.ts";
-import { describeProof, firstFew, subjectOf, titleOf } from "./proof-words.ts";
+import { describeFinding, describeProof, firstFew, subjectOf } from "./proof-words.ts";
 
 const MOST_FINDINGS = 8;
 
@@ -75,4 +75,4 @@ function proofParts(proof: Proof, confined: boolean | undefined): (string | fals
   ];
 }
 
-const findingLine = (finding: Finding): string => oneLine(`${titleOf(finding)}: ${finding.message}`, 300);
+const findingLine = (finding: Finding): string => oneLine(describeFinding(finding), 300);

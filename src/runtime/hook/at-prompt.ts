@@ -33,13 +33,9 @@ export async function atPrompt(
   const left = open && (await closeUnfinished(open, before, head));
   const base = left === "unproved" ? open?.base : undefined;
   if (base === undefined) {
-    saveTurnStart(journal.folder, {
-      head,
-      transcript: event.transcript,
-      settings: readSettings(workspace.root),
-    });
+    saveTurnStart(journal.folder, { transcript: event.transcript, settings: readSettings(workspace.root) });
   }
-  Turn.begin(session, event, { before, base });
+  Turn.begin(session, event, { before, base, head });
   await rememberFiles(workspace, before);
   return left === "lost" ? { systemMessage: notProvedLine(HEAD_MOVED) } : undefined;
 }
@@ -55,7 +51,7 @@ async function closeUnfinished(
 ): Promise<"nothing" | "unproved" | "lost"> {
   const { session, phase, attempt } = turn;
   const { ledger } = session;
-  const hasMoved = turn.start.head !== head;
+  const hasMoved = turn.all("job.started")[0]?.head !== head;
   const wasUndone = ledger.undone;
   const tree = phase.turn && !hasMoved ? now : ledger.lane(MAIN_LANE).tree;
   if (phase.turn) {

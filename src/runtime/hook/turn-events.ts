@@ -4,7 +4,7 @@ import type { EventOf, KeyedEvent } from "../../journal/events/events.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import type { HookEvent, PromptEvent, StopEvent } from "./event.ts";
 
-export type Terms = Pick<EventOf<"job.started">, "tree" | "base" | "tests" | "confined">;
+export type Terms = Pick<EventOf<"job.started">, "tree" | "base" | "head" | "tests" | "confined">;
 
 type Start = Pick<
   EventOf<"run.started">,
@@ -43,12 +43,12 @@ export const attemptStarted = ({ cli, model }: HookEvent, attempt: number, promp
 /** `last` is the files as the conversation last saw them. `base` is where the proof starts, if that is not `before`. */
 export const turnBegan = (
   event: PromptEvent,
-  { last, before, base }: { last: Snapshot; before: Snapshot; base?: Snapshot | undefined },
+  { last, before, ...terms }: { last: Snapshot; before: Snapshot } & Pick<Terms, "base" | "head">,
 ): KeyedEvent[] => [
   { type: "message.received", id: event.turn ?? randomUUID(), text: event.prompt },
   ...(last === before ? [] : [{ type: "files.edited", from: last, to: before } as const]),
   { type: "phase.started", kind: "job", before },
-  jobStarted(before, { tree: before, base }),
+  jobStarted(before, { tree: before, ...terms }),
   attemptStarted(event, 1, event.prompt),
 ];
 

@@ -6,8 +6,6 @@ import type { Settings } from "./settings.ts";
 
 export interface TurnStart {
   time: number;
-  /** The commit that was checked out. */
-  head: string | null;
   transcript?: string | undefined;
   settings: Settings | { problem: string };
 }

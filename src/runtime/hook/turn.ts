@@ -32,7 +32,7 @@ export class Turn {
   static begin(
     session: Session,
     event: PromptEvent,
-    trees: { before: Snapshot; base: Snapshot | undefined },
+    trees: { before: Snapshot; base: Snapshot | undefined; head: string | null },
   ): void {
     const { journal, ledger } = session;
     const key = `turn#${ledger.phases.size + 1}`;

@@ -1,10 +1,9 @@
 import { recall } from "../../job/away/come-home.ts";
-import { endOfTurn } from "../../job/away/trip.ts";
 import { conflictVerdict } from "../../job/conflict.ts";
 import { finishChange } from "../../job/files.ts";
 import type { Work } from "../../job/land.ts";
 import { progressAfter } from "../../job/progress.ts";
-import { closeKilledTurn, closeKilledTurnInCopy } from "../../job/recover.ts";
+import { closeEscapedTurn, closeKilledTurn, closeKilledTurnInCopy } from "../../job/recover.ts";
 import { MAIN_LANE } from "../../journal/folds/lanes.ts";
 import type { PhaseRecord } from "../../journal/folds/ledger.ts";
 import { stopOwned } from "../../process/tree.ts";
@@ -40,12 +39,8 @@ async function closePhase(
   const { key, lane, turn, history, inCopy } = phase;
   const site = { workspace, record: recorder({ journal }, key) };
   const isInPlace = !inCopy && lane === MAIN_LANE && !ledger.start.isolate;
-  // What the user's own agent changed is never put back unasked.
-  if (turn && ledger.start.cli) {
-    endOfTurn(history, await workspace.rescan(phase.before), "The turn did not come to its end.").forEach(
-      site.record,
-    );
-  } else if (turn && isInPlace) await closeKilledTurn(site, history);
+  if (turn && ledger.start.cli) await closeEscapedTurn(site, history, ledger.lane(lane).tree);
+  else if (turn && isInPlace) await closeKilledTurn(site, history);
   else if (turn) await closeKilledTurnInCopy(site, history, rescuedFiles(journal.folder, key));
   if (!inCopy) return;
 

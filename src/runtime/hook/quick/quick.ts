@@ -31,9 +31,7 @@ export async function recordQuickly(event: HookEvent): Promise<boolean> {
     if (event.name === "Stop") return appendToTail(folder, (last) => endOfTurn(event, seen, last));
     return appendToTail(folder, (last) => {
       const events = last.length === 0 ? firstTurn(event, seen, id, root) : nextTurn(event, seen, last);
-      const { origin, settings } = seen;
-      if (events)
-        saveTurnStart(folder, { head: origin.head ?? null, transcript: event.transcript, settings });
+      if (events) saveTurnStart(folder, { transcript: event.transcript, settings: seen.settings });
       return events;
     });
   } finally {
@@ -56,20 +54,20 @@ const firstTurn = (
     ...origin,
     tree,
   },
-  ...keyed("turn#1", turnBegan(event, { last: tree, before: tree })),
+  ...keyed("turn#1", turnBegan(event, { last: tree, before: tree, head: origin.head ?? null })),
 ];
 
 /** Only after a turn that ended with the files as they are now. */
 function nextTurn(
   event: PromptEvent,
-  { tree }: LastSeen,
+  { tree, origin }: LastSeen,
   [turn, run]: JournalEvent[],
 ): NewEvent[] | undefined {
   if (turn?.type !== "phase.settled" || run?.type !== "run.settled" || turn.after !== tree) return undefined;
   const key = turn.key.replace(/\d+$/, (number) => `${Number(number) + 1}`);
   return [
     { type: "run.resumed", overrides: {}, budget: {} },
-    ...keyed(key, turnBegan(event, { last: tree, before: tree })),
+    ...keyed(key, turnBegan(event, { last: tree, before: tree, head: origin.head ?? null })),
   ];
 }
 
