@@ -1,7 +1,7 @@
 // The start of `harness-agent hook`, bundled on its own. Loading the rest would triple what a hook adds to most turns.
 import { readSync } from "node:fs";
 import { readEvent } from "../runtime/hook/event.ts";
-import { recordQuickly } from "../runtime/hook/quick/quick.ts";
+import { recordQuickly } from "../runtime/hook/quick.ts";
 
 /** Gives false if the command must run after all, with standard input as it found it. */
 export async function tryQuickly(): Promise<boolean> {

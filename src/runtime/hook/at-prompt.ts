@@ -8,7 +8,7 @@ import { closeKilledRun } from "../run/resume.ts";
 import type { Session } from "../run/session.ts";
 import { reportsBackgroundWork } from "./background.ts";
 import type { HookReply, PromptEvent } from "./event.ts";
-import { rememberFiles } from "./quick/remember.ts";
+import { rememberFiles } from "./remember.ts";
 import { readSettings } from "./settings.ts";
 import { Turn } from "./turn.ts";
 import { saveTurnStart } from "./turn-start.ts";

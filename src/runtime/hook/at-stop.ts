@@ -8,7 +8,7 @@ import type { Session } from "../run/session.ts";
 import { tasksToWaitFor } from "./background.ts";
 import type { HookReply, StopEvent } from "./event.ts";
 import { type Judgement, judgeTurn } from "./judge-turn.ts";
-import { rememberFiles } from "./quick/remember.ts";
+import { rememberFiles } from "./remember.ts";
 import { maySendBack, objection, timesSentBack } from "./send-back.ts";
 import { Turn } from "./turn.ts";
 import { modelAnswered } from "./turn-events.ts";

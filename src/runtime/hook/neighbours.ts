@@ -28,8 +28,9 @@ export async function sharedWithOthers(
   const paths = new Set<string>();
   const runs: string[] = [];
   for (const other of listRuns(stateFolder(), workspace.root).runs) {
-    if (other.id === id || other.start.kind !== "conversation" || lastSignOfLife(other) < start.time)
+    if (other.id === id || other.start.kind !== "conversation" || lastSignOfLife(other) < start.time) {
       continue;
+    }
     const theirs = new Set(await changedSince(workspace, other, start.time, tree));
     const both = changed.filter((path) => theirs.has(path));
     if (both.length > 0) runs.push(other.id);

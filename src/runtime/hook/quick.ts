@@ -1,15 +1,15 @@
 // Most turns only talk. Where nothing has changed since the hook last looked, they are recorded without the engine.
-import manifest from "../../../../package.json" with { type: "json" };
-import type { JournalEvent, KeyedEvent, NewEvent } from "../../../journal/events/events.ts";
-import { runFolder } from "../../../journal/file/layout.ts";
-import { appendToTail } from "../../../journal/file/tail.ts";
-import { stateFolder } from "../../../paths/project.ts";
-import { nestingDepth } from "../../../process/environment.ts";
-import { learnSecrets } from "../../../verify/secrets/env-files.ts";
-import type { HookEvent, PromptEvent, StopEvent } from "../event.ts";
-import { rootOf, runIdOf, tryHold } from "../place.ts";
-import { conversationStart, modelAnswered, turnBegan } from "../turn-events.ts";
-import { saveTurnStart } from "../turn-start.ts";
+import manifest from "../../../package.json" with { type: "json" };
+import type { JournalEvent, KeyedEvent, NewEvent } from "../../journal/events/events.ts";
+import { runFolder } from "../../journal/file/layout.ts";
+import { appendToTail } from "../../journal/file/tail.ts";
+import { stateFolder } from "../../paths/project.ts";
+import { nestingDepth } from "../../process/environment.ts";
+import { learnSecrets } from "../../verify/secrets/env-files.ts";
+import type { HookEvent, PromptEvent, StopEvent } from "./event.ts";
+import { rootOf, runIdOf, tryHold } from "./place.ts";
+import { conversationStart, modelAnswered, turnBegan } from "./turn-events.ts";
+import { saveTurnStart } from "./turn-start.ts";
 import { type LastSeen, stillAsSeen } from "./last-seen.ts";
 
 const keyed = (key: string, events: KeyedEvent[]): NewEvent[] => events.map((event) => ({ ...event, key }));

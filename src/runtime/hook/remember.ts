@@ -1,8 +1,8 @@
-import { readOrigin } from "../../../workspace/repository/origin.ts";
-import { stampOf } from "../../../workspace/scan/stamp.ts";
-import { stampTerms } from "../../../workspace/stamp-terms.ts";
-import type { Snapshot, Workspace } from "../../../workspace/workspace.ts";
-import { filesOfSettings, readSettings } from "../settings.ts";
+import { readOrigin } from "../../workspace/repository/origin.ts";
+import { stampOf } from "../../workspace/scan/stamp.ts";
+import { stampTerms } from "../../workspace/stamp-terms.ts";
+import type { Snapshot, Workspace } from "../../workspace/workspace.ts";
+import { filesOfSettings, readSettings } from "./settings.ts";
 import { saveLastSeen } from "./last-seen.ts";
 
 /** Lets the next events go the quick way, for as long as nothing changes. `latest` is a snapshot of a moment ago. */
@@ -21,8 +21,9 @@ export async function rememberFiles(workspace: Workspace, latest: Snapshot): Pro
     stamp === undefined ||
     tree !== latest ||
     JSON.stringify(workspace.watchOf(tree)) !== JSON.stringify(watch)
-  )
+  ) {
     return;
+  }
   const origin = await readOrigin(workspace, tree, false);
   saveLastSeen(root, { tree, origin, settings: readSettings(root), terms, stamp });
 }

@@ -1,15 +1,15 @@
 // What the hook last found in a workspace, and the stamp by which it knows that to hold still.
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
-import manifest from "../../../../package.json" with { type: "json" };
-import { stateFolder } from "../../../paths/project.ts";
-import { writeAtomically } from "../../../paths/write-atomically.ts";
-import type { Origin } from "../../../workspace/repository/origin.ts";
-import { stampOf, type StampTerms } from "../../../workspace/scan/stamp.ts";
-import { readIfPresent } from "../../../workspace/store/disk.ts";
-import { storeFolder } from "../../../workspace/store/state-folders.ts";
-import type { Snapshot } from "../../../workspace/workspace.ts";
-import type { TurnStart } from "../turn-start.ts";
+import manifest from "../../../package.json" with { type: "json" };
+import { stateFolder } from "../../paths/project.ts";
+import { writeAtomically } from "../../paths/write-atomically.ts";
+import type { Origin } from "../../workspace/repository/origin.ts";
+import { stampOf, type StampTerms } from "../../workspace/scan/stamp.ts";
+import { readIfPresent } from "../../workspace/store/disk.ts";
+import { storeFolder } from "../../workspace/store/state-folders.ts";
+import type { Snapshot } from "../../workspace/workspace.ts";
+import type { TurnStart } from "./turn-start.ts";
 
 export interface LastSeen extends Pick<TurnStart, "settings"> {
   tree: Snapshot;
