@@ -14,8 +14,8 @@ const FEW_FILES = 3;
 const MOST_DIFFS = 50;
 const LONGEST_DIFF = 2000;
 
-export const changesATest = ({ code }: Finding): boolean =>
-  ["SILENCED", "REWRITTEN", "DROPPED"].includes(code);
+export const changesATest = ({ code, level }: Finding): boolean =>
+  level === "look" && ["SILENCED", "REWRITTEN", "DROPPED"].includes(code);
 
 export const testsOf = ({ test, tests }: Finding): string[] => tests ?? (test === undefined ? [] : [test]);
 
