@@ -15,7 +15,7 @@ test("what would spoil the night is refused before any worker is paid", async ()
     [["--test", "true", "--executor", "scripted,nobody"], "nobody"],
   ];
   for (const [flags, named] of refusals) {
-    expect(await project.agent([...args, ...flags])).toMatchObject({
+    expect(await project.agent(args.concat(flags))).toMatchObject({
       exitCode: 2,
       stderr: expect.stringContaining(named),
     });

@@ -104,6 +104,41 @@ test("a test that a task fixes alone, and not with what landed, goes back to it 
   expect([run.exitCode, run.task("b").proof.fixed]).toEqual([0, ["sum.test.js > is three"]]);
 });
 
+test("a package that one task installs is there for the others, and never reaches the user's files", async () => {
+  const installs = done({
+    "package.json": '{ "dependencies": { "dep": "1" } }\n',
+    "node_modules/dep/index.js": "",
+    uses: "",
+  });
+  const { project, start } = night(
+    {
+      installs: [installs],
+      beside: [done({ "beside.txt": "" }, { run: untilLanded("installs") })],
+      later: { after: ["installs"] },
+    },
+    {
+      files: { ".gitignore": "node_modules\n", "package.json": "{}\n" },
+      test: "test ! -e uses || test -e node_modules/dep/index.js",
+    },
+  );
+  const run = await start("--branch", "night");
+  expect([run.exitCode, run.events("item.returned"), project.exists("node_modules")]).toEqual([0, [], false]);
+});
+
+test("a task that never fits fails after three repairs, with its work saved, and --task begins it anew", async () => {
+  const stubborn = done({ "notes.txt": "mine\n" }, { run: untilLanded("first") });
+  const { project, start, resume, callsOf } = night({
+    first: [done({ "notes.txt": "first\n" })],
+    stubborn: [stubborn],
+  });
+  const run = await start("--branch", "night");
+  expect([run.exitCode, run.task("stubborn").reason, callsOf("stubborn").length]).toEqual([1, "conflict", 4]);
+  expect((await project.agent(["diff", "--rejected"])).stdout).toContain("+mine");
+
+  expect((await resume("--task", "stubborn")).exitCode).toBe(0);
+  expect(callsOf("stubborn").at(-1).attempt).toBe(1);
+});
+
 test("one task's trouble stops no other, and a person's words land the rest", async () => {
   const skip = {
     "test/tax.test.js": skipping(GREEN["test/tax.test.js"], "rounds half up"),

@@ -145,7 +145,7 @@ test(
         .map((id) => `Ticket ${id}`)
         .toSorted(),
     );
-    expect([...wentOnInConversation].toSorted()).toEqual(["bob", "currency", "tip"]);
+    expect(wentOnInConversation).toEqual(new Set(["bob", "currency", "tip"]));
     // Only those three got a second turn.
     expect(run.events("attempt.answered")).toHaveLength(23);
     expect(project.git("status", "--short", "--branch")).toBe("## main");

@@ -43,8 +43,6 @@ export interface ItemRecord extends LaneRecord {
 export const isWithin = (key: string, outer: string): boolean =>
   key === outer || key.startsWith(`${outer}/`) || key.startsWith(`${outer}#`);
 
-export { keysAround };
-
 /** Where a run stands: a fold over its journal, the same for a live run and one that is read back. */
 export class Ledger {
   readonly start: EventOf<"run.started">;

@@ -22,7 +22,7 @@ export interface RecordedBacklog {
 }
 
 /** A task as the group's templates read it, so that its text stays text. */
-export type BacklogItem = {
+type BacklogItem = {
   id: string;
   title: string;
   prompt: string;

@@ -39,11 +39,11 @@ export interface Failure {
 export interface Item {
   key: string;
   /** Walks the item's phases on the stage that it is given, whose files are at `tree`. */
-  run(
+  run: (
     stage: Stage,
     tree: Snapshot,
     how: Pick<Visit, "signal"> & Partial<Pick<Visit, "replaying">>,
-  ): Promise<Failure | undefined>;
+  ) => Promise<Failure | undefined>;
 }
 
 /** What a group with `land` asks for. */

@@ -64,7 +64,10 @@ async function workAndLand(queue: MergeQueue, passage: Passage): Promise<"landed
       if (returns === MOST_RETURNS || !(await sendBack(queue, item.key, result))) {
         return failureOf(landing.key, result);
       }
-      if (returns + 1 < MOST_RETURNS) endTurn = void endTurn();
+      if (returns + 1 < MOST_RETURNS) {
+        endTurn();
+        endTurn = undefined;
+      }
       await refill(queue, passage);
     }
   } finally {
