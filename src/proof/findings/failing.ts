@@ -17,7 +17,12 @@ export function failingTests({ after, before, lineage }: Comparison): Finding[] 
       );
     }
     if (was === "failed") {
-      return withFailure("STILL_FAILING", "It failed before the change too. Its failure now", test, test.message);
+      return withFailure(
+        "STILL_FAILING",
+        "It failed before the change too. Its failure now",
+        test,
+        test.message,
+      );
     }
     const lead = was === "passed" ? "It passed before, and fails now" : "It did not run before, and fails";
     return withFailure("BROKEN", lead, test, test.message);

@@ -54,8 +54,9 @@ export function findingsOf(comparison: Comparison, fixed: readonly string[], dem
 
 function unprovedCode({ sides, after, newTests }: Comparison, { prove }: Demands): Finding[] {
   // Tests that cannot load without the change do need it, even if only a helper of theirs was edited.
-  if (testsThat("passed", after).some(({ id }) => !newTests.tests.has(id) && obstacleTo(newTests, id)))
+  if (testsThat("passed", after).some(({ id }) => !newTests.tests.has(id) && obstacleTo(newTests, id))) {
     return [];
+  }
   const code = sides.codeSide.map(({ path }) => path).filter((path) => !needsNoTest(path));
   if (code.length === 0) return [];
   const found = finding("UNPROVED", `No test fails without the change to ${formatList(code, 3)}.`, {
