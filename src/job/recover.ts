@@ -38,19 +38,3 @@ export async function closeKilledTurnInCopy(
   const tree = rescued === undefined ? last : await inScope(opened, site.workspace, baseline, rescued);
   endOfTurn(history, tree, KILLED).forEach(site.record);
 }
-
-/**
- * The same for a turn under the hook, where nothing is put back unasked. Once another commit is checked out, all that
- * differs from `lastSeen` counts as the user's.
- */
-export async function closeEscapedTurn(
-  { workspace, record }: Site,
-  history: readonly JournalEvent[],
-  lastSeen: Snapshot,
-): Promise<void> {
-  const opened = history.find((event) => event.type === "job.started");
-  if (!opened) return;
-  const hasMoved = opened.head !== ((await workspace.place.repository?.head()) ?? null);
-  const tree = hasMoved ? lastSeen : await workspace.rescan(opened.before);
-  endOfTurn(history, tree, "The turn did not come to its end.").forEach(record);
-}

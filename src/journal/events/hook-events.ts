@@ -10,7 +10,7 @@ export const hookEvents = [
     .object({ type: z.literal("hook.objected"), tree: snapshotSchema })
     .describe("The answer that came with these files was sent back to the model."),
   z
-    .object({ type: z.literal("hook.waiting"), tasks: z.array(z.string()) })
+    .object({ type: z.literal("hook.waiting"), tasks: z.array(z.string()), tree: snapshotSchema })
     .describe("The model stopped while these ran in the background. The turn stays open."),
   z
     .object({ type: z.literal("hook.shared"), paths: z.array(z.string()), runs: z.array(z.string()) })

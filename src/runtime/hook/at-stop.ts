@@ -36,7 +36,7 @@ export async function atStop(
 
   const tasks = tasksToWaitFor(event, journal.events, turn.phase.key);
   if (tasks.length === 0) return conclude(turn, event, tree, signal);
-  turn.record({ type: "hook.waiting", tasks });
+  turn.record({ type: "hook.waiting", tasks, tree });
   const changed = await changedPaths(workspace, turn.base, tree);
   return changed.length > 0 ? { systemMessage: waitingLine(changed) } : undefined;
 }

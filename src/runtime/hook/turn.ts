@@ -55,6 +55,11 @@ export class Turn {
     return this.all("job.started")[0]?.base ?? this.before;
   }
 
+  /** The commit that was checked out when it began. */
+  get head(): string | null {
+    return this.all("job.started")[0]?.head ?? null;
+  }
+
   get start(): TurnStart {
     const start = readTurnStart(this.session.journal.folder);
     if (!start) throw new Error("The record of the turn's start is gone.");

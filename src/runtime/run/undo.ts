@@ -5,6 +5,8 @@ import { formatList } from "../../text/format.ts";
 import { UsageError } from "../../text/usage-error.ts";
 import { recorder } from "../../workflow/live/run.ts";
 import { withUserEdits } from "../../workflow/live/user-edits.ts";
+import { stopOpenTurn } from "../hook/open-turn.ts";
+import { Turn } from "../hook/turn.ts";
 import type { Host } from "../plan/host.ts";
 import { closeKilledRun } from "./resume.ts";
 import { Session } from "./session.ts";
@@ -44,6 +46,15 @@ export function unfinishedUndo({ ledger, journal }: Session): string[] {
   return event?.cause === "undo" && event.to === changing?.to ? event.paths : [];
 }
 
+/** A conversation under the hook has no process of its own, so an open turn is no sign that one was killed. */
+async function closeWhatIsOpen(session: Session): Promise<void> {
+  const { ledger, workspace } = session;
+  if (!ledger.start.cli || ledger.lane(MAIN_LANE).changing) return closeKilledRun(session);
+  const turn = Turn.latest(session);
+  if (!turn || turn.phase.outcome) return;
+  await stopOpenTurn(turn, await workspace.snapshot(), (await workspace.place.repository?.head()) ?? null);
+}
+
 /** `commits` counts those that the run made, and `shared` has the files that another conversation may have changed. Both stay. */
 export async function undoRun(
   entry: RunEntry,
@@ -60,7 +71,7 @@ export async function undoRun(
     if (ledger.undone) throw new UsageError(`Run ${entry.id} has been undone already.`);
     session.hold();
     const finished = unfinishedUndo(session);
-    await closeKilledRun(session);
+    await closeWhatIsOpen(session);
     const result = await undoSince(session, "", ledger.start);
     if ("paths" in result) {
       session.journal.append({ type: "run.undone", usage: ledger.spend.usage });

@@ -3,7 +3,7 @@ import { conflictVerdict } from "../../job/conflict.ts";
 import { finishChange } from "../../job/files.ts";
 import type { Work } from "../../job/land.ts";
 import { progressAfter } from "../../job/progress.ts";
-import { closeEscapedTurn, closeKilledTurn, closeKilledTurnInCopy } from "../../job/recover.ts";
+import { closeKilledTurn, closeKilledTurnInCopy } from "../../job/recover.ts";
 import { MAIN_LANE } from "../../journal/folds/lanes.ts";
 import type { PhaseRecord } from "../../journal/folds/ledger.ts";
 import { stopOwned } from "../../process/tree.ts";
@@ -39,8 +39,7 @@ async function closePhase(
   const { key, lane, turn, history, inCopy } = phase;
   const site = { workspace, record: recorder({ journal }, key) };
   const isInPlace = !inCopy && lane === MAIN_LANE && !ledger.start.isolate;
-  if (turn && ledger.start.cli) await closeEscapedTurn(site, history, ledger.lane(lane).tree);
-  else if (turn && isInPlace) await closeKilledTurn(site, history);
+  if (turn && isInPlace) await closeKilledTurn(site, history);
   else if (turn) await closeKilledTurnInCopy(site, history, rescuedFiles(journal.folder, key));
   if (!inCopy) return;
 
