@@ -34,8 +34,9 @@ function addBudget(text: string, earlier: Budget = {}): Budget {
 }
 
 function addShare(text: string, earlier: Budget = {}): Budget {
-  if (text.startsWith("time="))
+  if (text.startsWith("time=")) {
     throw new InvalidArgumentError("Expected dollars such as 2.50, or tokens=500000.");
+  }
   return addBudget(text, earlier);
 }
 

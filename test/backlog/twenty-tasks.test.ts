@@ -1,8 +1,7 @@
 // A whole night on the real claude and codex, with the real `node --test`. The model is scripted.
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { GREEN, TAX, taxTests, testFile } from "../proof/shop.ts";
-import { eventually } from "../remote/fleet.ts";
 import { block, createProject, fact, packageRoot } from "../support/project.ts";
 import { calls, fails, installRealWorkers, writes } from "../support/real-workers.ts";
 import { runJson } from "../support/scripted.ts";
@@ -54,6 +53,7 @@ const TASKS = {
 
 const textOf = ({ content }) =>
   Array.isArray(content) ? content.map((part) => part.text).join("\n") : (content ?? "");
+const until = (holds) => vi.waitUntil(holds, { timeout: 90_000, interval: 100 });
 const IS_LATER = /has landed since you began|A person answers/;
 
 test(
@@ -84,16 +84,16 @@ test(
       started.add(id);
       if (id === "limited" && worker === "claude") return fails(429);
       if (id === "plain3") kill?.();
-      if (task.afterStart) await eventually(() => expect(started).toContain(task.afterStart));
-      if (task.afterLanding)
-        await eventually(() => expect(subjects()).toContain(`Ticket ${task.afterLanding}`));
+      if (task.afterStart) await until(() => started.has(task.afterStart));
+      if (task.afterLanding) await until(() => subjects().includes(`Ticket ${task.afterLanding}`));
       if (task.blocked && !isLater) return block([], { blocked: task.blocked });
 
       const promptAt = messages.findLastIndex(
         (message) => message.role === "user" && textOf(message).includes("HK_RESULT"),
       );
-      if (isLater && messages.slice(0, promptAt).some(({ role }) => role === "assistant"))
+      if (isLater && messages.slice(0, promptAt).some(({ role }) => role === "assistant")) {
         wentOnInConversation.add(id);
+      }
       // claude replaces only a file that it has read.
       const steps = Object.entries(isLater ? task.later : task.first).flatMap(([path, content]) => [
         ...(worker === "claude" ? [calls("Read", { file_path: path })] : []),

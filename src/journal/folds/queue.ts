@@ -87,9 +87,9 @@ function resume(item: QueuedItem, { overrides }: EventOf<"run.resumed">): void {
 
 function advance(item: QueuedItem, event: JournalEvent): void {
   item.spend.add(event);
-  if (event.type === "phase.started")
+  if (event.type === "phase.started") {
     Object.assign(item, { doing: event.kind, stop: undefined, reopened: false });
-  else if (event.type === "pause.answered") item.stop = undefined;
+  } else if (event.type === "pause.answered") item.stop = undefined;
   else if (event.type === "proof.finished") item.proof = withReasonsOf(item.proof, event.proof);
 }
 

@@ -136,8 +136,9 @@ const nameOf = (key: string): string => key.slice(key.lastIndexOf("/") + 1);
 
 /** A phase that ran in a copy can only run again with its whole parallel group. */
 function phaseToRewindTo(ledger: Ledger, wanted: string): string {
-  if (ledger.start.onto)
+  if (ledger.start.onto) {
     throw new UsageError("A backlog's commits stay. To try one task again, give --task ID.");
+  }
   const phases = [...ledger.phases.values()];
   const phase =
     phases.find(({ key }) => isWithin(key, wanted)) ?? phases.find(({ key }) => nameOf(key) === wanted);

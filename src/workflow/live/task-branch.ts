@@ -70,8 +70,9 @@ class TaskBranch implements Branch {
 
     // The run was killed just as it moved the branch.
     const { committing } = ledger;
-    if (committing && (await leadsTo(repository, committing.commit, found.commit)))
+    if (committing && (await leadsTo(repository, committing.commit, found.commit))) {
       this.#noteLanded(committing);
+    }
 
     if (found.checkedOutIn !== undefined) {
       this.#pause(

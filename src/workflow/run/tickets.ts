@@ -48,13 +48,15 @@ function checkOrder(tickets: readonly Ticket[]): void {
     ids.add(id);
   }
   const unknown = tickets.flatMap(({ after }) => after).find((id) => !ids.has(id));
-  if (unknown !== undefined)
+  if (unknown !== undefined) {
     throw new ValueError(`land.after names ${JSON.stringify(unknown)}, which is no item's id.`);
+  }
 
   for (let left = Infinity; ids.size < left;) {
     left = ids.size;
     for (const { id, after } of tickets) if (!after.some((other) => ids.has(other))) ids.delete(id);
   }
-  if (ids.size > 0)
+  if (ids.size > 0) {
     throw new ValueError(`land.after goes in a circle, so these could never start: ${formatList([...ids])}.`);
+  }
 }

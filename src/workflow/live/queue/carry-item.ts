@@ -107,8 +107,9 @@ async function work(queue: MergeQueue, { item, walk, copy, signal }: Passage): P
       try {
         return await walk(stage, run.ledger.lane(item.key).base, { signal });
       } catch (error) {
-        if (!(error instanceof Suspension && "reason" in error.stop && error.stop.reason === "limit"))
+        if (!(error instanceof Suspension && "reason" in error.stop && error.stop.reason === "limit")) {
           throw error;
+        }
         const time = timeToRetry("resetsAt" in error.stop ? error.stop.resetsAt : undefined, waits);
         const resetsAt = new Date(time).toISOString();
         recorder(
