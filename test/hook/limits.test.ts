@@ -55,6 +55,19 @@ describe("in the sandbox", { tags: ["bwrap"] }, () => {
     expect(project.exists("escaped")).toBe(false);
   });
 
+  test("the tests get none of the keys that the hook inherits", async () => {
+    const project = configured({ tests: "[ ! -e a.txt ] || { env | grep =dummy | cut -d= -f1; exit 1; }" });
+    const keys = [
+      "ANTHROPIC_API_KEY",
+      "ANTHROPIC_CUSTOM_HEADERS",
+      "CLAUDE_CODE_OAUTH_TOKEN",
+      "CODEX_API_KEY",
+    ];
+    const env = Object.fromEntries([...keys, "PLAIN"].map((name) => [name, "dummy"]));
+    const { reason } = await turnIn(project, undefined, conversationIn(project, { env }));
+    expect([...keys, "PLAIN"].filter((name) => reason.includes(name))).toEqual(["PLAIN"]);
+  });
+
   test.for(["SIGTERM", "SIGKILL"])(
     "a proof that gets %s leaves no test running, and is made in the next turn",
     async (signal) => {
@@ -122,13 +135,15 @@ test("it stands aside inside a run, for other events and subagents, and in a fol
   const stop = (fields) =>
     JSON.stringify({ hook_event_name: "Stop", session_id: "one", cwd: project.root, ...fields });
   const plain = join(project.scratch, "plain");
-  mkdirSync(plain);
+  const downloads = join(project.env.HOME, "Downloads");
+  for (const folder of [plain, downloads]) mkdirSync(folder);
   project.git("init", "--quiet", project.env.HOME);
   for (const fields of [
     { hook_event_name: "PreToolUse" },
     { agent_id: "a" },
     { cwd: plain },
     { cwd: project.env.HOME },
+    { cwd: downloads },
   ]) {
     expect(await project.agent(["hook"], { input: stop(fields) })).toMatchObject({ exitCode: 0, stdout: "" });
   }

@@ -15,6 +15,8 @@ const OTHER_KEYS = [
   "XAI_API_KEY",
   "AZURE_OPENAI_API_KEY",
   "ANTHROPIC_FOUNDRY_API_KEY",
+  // A gateway's key is often given as a header.
+  "ANTHROPIC_CUSTOM_HEADERS",
   "AWS_BEARER_TOKEN_BEDROCK",
 ];
 

@@ -14,8 +14,12 @@ import { isTurnedOn, rootOf } from "./place.ts";
 /** A plugin's hooks run wherever claude is started, and the first snapshot of a home folder would copy all of it. */
 async function isProject(root: string): Promise<boolean> {
   if (isTurnedOn(root)) return true;
-  if (existsSync(homedir()) && root === realpathSync(homedir())) return false;
-  if (repositoryOf(root) !== undefined || existsSync(join(root, ".harness-kit"))) return true;
+  const home = existsSync(homedir()) ? realpathSync(homedir()) : undefined;
+  if (root === home) return false;
+  // A repository of dotfiles does not make a project of every folder in the home folder.
+  const repository = repositoryOf(root);
+  if ((repository !== undefined && repository !== home) || existsSync(join(root, ".harness-kit")))
+    return true;
   return (await projectCommand("test", root)) !== undefined;
 }
 
