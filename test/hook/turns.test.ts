@@ -55,6 +55,17 @@ describe("a turn", { tags: ["bwrap"] }, () => {
     expect(await phasesOf(project)).toMatchObject([{ status: "accepted", verified: false }]);
   });
 
+  test("that loosens a passing test or switches a checker off has both named in its line", async () => {
+    const project = shop(GREEN);
+    const agent = conversationIn(project);
+    await agent.prompt();
+    project.write({
+      "test/tax.test.js": taxTests({ ...ROUNDS, "rounds half up": ["3", 3] }),
+      "src/cart.js": `// eslint-disable-next-line\n${CART}`,
+    });
+    expect(await agent.stop()).toEqual(ended(ROUNDS_ID, "src/cart.js:1"));
+  });
+
   test("never goes back twice for the same files, and what it broke does not block the next", async () => {
     const project = shop(GREEN);
     const agent = conversationIn(project);

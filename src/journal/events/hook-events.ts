@@ -15,4 +15,9 @@ export const hookEvents = [
   z
     .object({ type: z.literal("hook.shared"), paths: z.array(z.string()), runs: z.array(z.string()) })
     .describe("These files changed while those conversations were at work too. `undo` leaves them alone."),
+  z
+    .object({ type: z.literal("hook.moved"), base: snapshotSchema })
+    .describe(
+      "The turn checked out or pulled older commits. Its proof starts from these files, which have them.",
+    ),
 ] as const;

@@ -12,6 +12,8 @@ export interface TurnEnd {
   changed: readonly string[];
   /** `changed` also has what an earlier turn left unproved. */
   withEarlierTurn: boolean;
+  /** The files that a pull or a checkout brought. They are no part of the proof. */
+  checkedOut: readonly string[];
   proof: Proof | undefined;
   notProved: string | undefined;
   confined: boolean | undefined;
@@ -50,6 +52,7 @@ export function turnReport(end: TurnEnd): string {
     changed.length > 0
       ? `changed ${names(changed)}${withEarlierTurn ? ", with the turn before" : ""}`
       : "changed nothing",
+    end.checkedOut.length > 0 && `${names(end.checkedOut)} came from other commits, not proved`,
     shared && describeShared(shared),
     ...(proof ? proofParts(proof, confined) : []),
     old.length > 0 && `failed before too: ${names(old.map(subjectOf))}`,
@@ -66,10 +69,19 @@ export function turnReport(end: TurnEnd): string {
 
 function proofParts(proof: Proof, confined: boolean | undefined): (string | false)[] {
   const { command, fixed, findings } = proof;
+  const reported = new Set(
+    findings.filter(({ level }) => level !== "note").flatMap(({ test, tests }) => tests ?? test),
+  );
+  const edited = proof.edited.map(({ test }) => test).filter((test) => !reported.has(test));
+  const marked = proof.marks.map(({ file, line }) => `${file}:${line}`);
+  const needs = proof.verdict === "look" ? "needs a " : "";
   const where = confined === false ? ", with no sandbox," : "";
   return [
-    `${oneLine(command, 60)}${where} ${describeProof({ ...proof, fixed: [] })}`,
+    `${oneLine(command, 60)}${where} ${needs}${describeProof({ ...proof, fixed: [] })}`,
     fixed.length > 0 && `fixed ${names(fixed)}`,
+    // A loosened assertion passes in both forms, so no run can show it.
+    edited.length > 0 && `edited ${names(edited)}`,
+    marked.length > 0 && `placeholder or check switched off at ${names(marked)}`,
     findings.some(({ code, level }) => code === "UNPROVED" && level === "note") &&
       "no test needs this change",
   ];

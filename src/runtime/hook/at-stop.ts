@@ -33,6 +33,7 @@ export async function atStop(
     if (!goesOn) return { systemMessage: notProvedLine(NO_SNAPSHOT) };
   }
   turn.reopen(event);
+  await turn.setAsideCheckedOut(tree);
 
   const tasks = tasksToWaitFor(event, journal.events, turn.phase.key);
   if (tasks.length === 0) return conclude(turn, event, tree, signal);
@@ -68,13 +69,14 @@ async function conclude(
   await rememberFiles(session.workspace, tree);
   const changed = await changedPaths(session.workspace, turn.base, tree);
   const sentBack = timesSentBack(turn).length;
-  if (changed.length + claims.length + faults.length + sentBack === 0) return undefined;
+  const checkedOut = await changedPaths(session.workspace, turn.firstBase, turn.base);
+  if (changed.length + checkedOut.length + claims.length + faults.length + sentBack === 0) return undefined;
   const confined = turn.all("job.started").at(-1)?.confined;
-  const withEarlierTurn = turn.base !== turn.before;
   const end = {
     run: session.id,
     changed,
-    withEarlierTurn,
+    withEarlierTurn: turn.continuesEarlier,
+    checkedOut,
     proof,
     notProved,
     confined,

@@ -113,7 +113,7 @@ async function proveOn(
   turn.record({ type: "proof.finished", proof, from: turn.base, to: tree });
 
   const broken = proof.findings.filter(({ code }) => code === "BROKEN");
-  if (turn.base === turn.before || broken.length === 0) return { proof, inherited: [] };
+  if (!turn.continuesEarlier || broken.length === 0) return { proof, inherited: [] };
   const { run } = await runBaseline(bed, { ...request, before: turn.before });
   const failing = new Set([...testsThat("failed", run), ...run.obstacles.values()].map(({ id }) => id));
   const inherited = broken.filter((finding) => {

@@ -1,5 +1,5 @@
 // One turn of the user's own agent, in the events with which the gate records a job.
-import { changedPaths } from "../../job/files.ts";
+import { applyChange, changedPaths } from "../../job/files.ts";
 import type { KeyedEvent } from "../../journal/events/events.ts";
 import type { Outcome } from "../../journal/events/outcome.ts";
 import type { Proof } from "../../journal/events/proof.ts";
@@ -7,6 +7,7 @@ import { MAIN_LANE } from "../../journal/folds/lanes.ts";
 import type { PhaseRecord } from "../../journal/folds/ledger.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import type { Session } from "../run/session.ts";
+import { baseAfterCheckout } from "./checked-out.ts";
 import type { HookEvent, PromptEvent } from "./event.ts";
 import { type Shared, sharedWithOthers } from "./neighbours.ts";
 import { attemptStarted, jobStarted, type Terms, turnBegan } from "./turn-events.ts";
@@ -52,7 +53,17 @@ export class Turn {
 
   /** What its proof compares the files with. */
   get base(): Snapshot {
+    return this.all("hook.moved").at(-1)?.base ?? this.firstBase;
+  }
+
+  /** That, before any commit was checked out or pulled. */
+  get firstBase(): Snapshot {
     return this.all("job.started")[0]?.base ?? this.before;
+  }
+
+  /** Whether it has an earlier turn's changes to prove too. */
+  get continuesEarlier(): boolean {
+    return this.firstBase !== this.before;
   }
 
   /** The commit that was checked out when it began. */
@@ -95,6 +106,18 @@ export class Turn {
     if (this.session.ledger.ending || this.session.ledger.undone) this.session.resume();
     if (this.phase.outcome) this.record({ type: "phase.started", kind: "job", before: this.before });
     if (!this.phase.turn) this.beginAttempt(event, "");
+  }
+
+  /** Keeps what a pull or a checkout brought out of its proof, and out of `undo`. */
+  async setAsideCheckedOut(tree: Snapshot): Promise<void> {
+    const { workspace, ledger } = this.session;
+    const start = { base: this.firstBase, head: this.head, time: this.start.time };
+    const base = await baseAfterCheckout(workspace, start, tree);
+    if (base === this.base) return;
+    const from = ledger.lane(MAIN_LANE).tree;
+    const { tree: to } = await applyChange(workspace, { from: this.base, to: base }, from, "change");
+    this.record({ type: "files.edited", from, to });
+    this.record({ type: "hook.moved", base });
   }
 
   /** Keeps what may be another conversation's work out of this one's, so that `undo` leaves it alone. */
