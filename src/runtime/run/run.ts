@@ -103,10 +103,10 @@ async function walkToEnd(
   /** Through a night, a usage limit hands the work to the next executor that `auto` could have chosen. */
   async function withFallbacks(executor: string): Promise<string> {
     if (!onto || executor !== "auto") return executor;
-    return (
-      (remote ? AUTO_ORDER : await run.executors.allReady(AUTO_ORDER, { cwd: workspace.root })).join(",") ||
-      executor
-    );
+    if (remote) return "auto,codex";
+    const ready = await run.executors.allReady(AUTO_ORDER, { cwd: workspace.root });
+    // The built-in agent bills an API key, which someone who works on a subscription has not asked for.
+    return ready.filter((name, at) => name !== "agent" || at === 0).join(",") || executor;
   }
 
   async function walk(lane: Lane): Promise<Failure | undefined> {
