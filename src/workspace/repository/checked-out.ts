@@ -1,22 +1,25 @@
 import { lstatSync, rmSync } from "node:fs";
-import { SUBMODULE_MODE, UserRepository } from "../scan/user-repository.ts";
-import { locate, readStorable } from "../store/disk.ts";
+import { parseEntries, SUBMODULE_MODE, UserRepository } from "../scan/user-repository.ts";
+import { createProbe, locate, readStorable } from "../store/disk.ts";
 import { joinRecords, splitRecords } from "../store/path-bytes.ts";
-import type { Edits } from "../store/trees.ts";
+import type { Edits, Entry } from "../store/trees.ts";
 import { type Snapshot, Workspace } from "../workspace.ts";
 
 const NO_MODE = "000000";
 
 /**
  * The files as they would be on the disk with `commit` checked out: with this checkout's line endings and filters,
- * and with submodules as they are now. `now` is the snapshot of the disk.
+ * and with submodules as they are now. `now` is the snapshot of the disk. A file that git is told to overlook
+ * stays as it is on the disk, as in a real checkout, unless `exact` is set.
  */
 export async function asCheckedOut(
   { store }: Workspace,
-  { git, prefix, top }: UserRepository,
+  repository: UserRepository,
   commit: string,
   now: Snapshot,
+  { exact = false }: { exact?: boolean } = {},
 ): Promise<Snapshot> {
+  const { git, prefix, top } = repository;
   const [untracked, differences] = await Promise.all([
     git(["ls-files", "-z", "--others", "--exclude-standard"]).then(splitRecords),
     git(["diff-index", "-z", "--no-renames", "--relative", "--ignore-submodules", commit]).then(splitRecords),
@@ -30,6 +33,9 @@ export async function asCheckedOut(
     ];
     if (mode === NO_MODE) edits.set(path, undefined);
     else if (mode !== SUBMODULE_MODE) wanted.set(path, `${mode} ${id}\t${prefix}${path}`);
+  }
+  for (const [path, { mode, id }] of exact ? await overlookedIn(repository, commit) : []) {
+    wanted.set(path, `${mode} ${id}\t${prefix}${path}`);
   }
   if (wanted.size === 0) return store.trees.edit(now, edits);
 
@@ -50,4 +56,21 @@ export async function asCheckedOut(
     for (const path of [index, folder]) rmSync(path, { recursive: true, force: true });
   }
   return store.trees.edit(now, edits);
+}
+
+/** The commit's version of each file that is marked assume-unchanged, or is marked skip-worktree and is on the disk. */
+async function overlookedIn(
+  { git, top, prefix }: UserRepository,
+  commit: string,
+): Promise<[string, Entry][]> {
+  const probe = createProbe(top);
+  const paths = new Set(
+    splitRecords(await git(["ls-files", "-z", "-v"])).flatMap((row) => {
+      const [mark, path] = [row.charAt(0), row.slice("S ".length)];
+      return mark === "h" || (mark.toUpperCase() === "S" && probe(prefix + path)) ? path : [];
+    }),
+  );
+  if (paths.size === 0) return [];
+  const entries = parseEntries(await git(["ls-tree", "-rz", commit]));
+  return [...entries].filter(([path, { mode }]) => paths.has(path) && mode !== SUBMODULE_MODE);
 }

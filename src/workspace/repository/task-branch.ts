@@ -48,7 +48,7 @@ export async function snapshotOfCommit(workspace: Workspace, commit: string): Pr
   const { repository } = workspace.place;
   if (!repository) throw new Error(`${workspace.root} is not in a git repository.`);
   const onDisk = await workspace.snapshot();
-  const tree = await asCheckedOut(workspace, repository, commit, onDisk);
+  const tree = await asCheckedOut(workspace, repository, commit, onDisk, { exact: true });
   workspace.watchAs(tree, onDisk);
   return tree;
 }
