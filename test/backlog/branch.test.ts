@@ -112,3 +112,26 @@ test("no task may edit the list", async () => {
     2,
   ]);
 });
+
+test("nothing lands on a branch in the middle of a rebase, whose abort would drop it", async () => {
+  const { project, args, start, resume, landedOn } = night({
+    a: {},
+    b: [blocked("Why?"), done({ "b.txt": "b\n" })],
+  });
+  await start("--branch", "night");
+  const other = `${project.scratch}/other`;
+  project.git("worktree", "add", "--quiet", other, "night");
+  project.git("-C", other, "-c", "sequence.editor=echo break >", "rebase", "--quiet", "-i", "main");
+
+  expect(await project.agent([...args, "--branch", "night"])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining(other),
+  });
+  expect(await resume("--answer", "Because.")).toMatchObject({
+    reason: "branch",
+    statuses: { b: "waiting" },
+  });
+  project.git("-C", other, "rebase", "--abort");
+  project.git("worktree", "remove", other);
+  expect([(await resume()).exitCode, landedOn("night")]).toEqual([0, ["a", "b"]]);
+});

@@ -27,9 +27,9 @@ export async function findStart(
 
   const found = branch === undefined ? undefined : await readNamed(repository, branch);
   if (!found) return { commit: head, landed: new Map() };
-  if (found.checkedOutIn !== undefined) {
+  if (found.inUse !== undefined) {
     throw new UsageError(
-      `The branch ${branch} is checked out in ${found.checkedOutIn}, and a backlog never changes your files. Switch to another, or name another with --branch.`,
+      `The branch ${branch} is ${found.inUse}, and a backlog never changes your files. Switch to another, or name another with --branch.`,
     );
   }
   return { commit: found.commit, landed: await landedOn(repository, found.commit, head, tasks) };

@@ -74,11 +74,8 @@ class TaskBranch implements Branch {
       this.#noteLanded(committing);
     }
 
-    if (found.checkedOutIn !== undefined) {
-      this.#pause(
-        key,
-        `Nothing can land while ${name} is checked out in ${found.checkedOutIn}. Switch to another branch there.`,
-      );
+    if (found.inUse !== undefined) {
+      this.#pause(key, `Nothing can land while ${name} is ${found.inUse}. Switch to another branch there.`);
     }
     const { commit, tree } = this.#tip;
     if (found.commit === commit) return tree;

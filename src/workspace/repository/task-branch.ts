@@ -1,7 +1,10 @@
 // A branch that a run adds to, one commit for each task. It is never checked out, and only ever moves forward.
+import { readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { foldersAbove } from "../../paths/paths.ts";
 import { asLine, GitError } from "../../process/git.ts";
 import type { UserRepository } from "../scan/user-repository.ts";
+import { readIfPresent, unlessAbsent } from "../store/disk.ts";
 import { splitRecords } from "../store/path-bytes.ts";
 import type { Snapshot, Workspace } from "../workspace.ts";
 import { asCheckedOut } from "./checked-out.ts";
@@ -11,16 +14,34 @@ export const TASK_TRAILER = "Harness-Task";
 
 export interface BranchState {
   commit: string;
-  /** The worktree in which it is checked out, if it is. */
-  checkedOutIn: string | undefined;
+  /** How a worktree is using it, if one is, such as `checked out in /app`. */
+  inUse: string | undefined;
 }
 
 /** Nothing if there is no such branch. */
-export async function readBranch({ git }: UserRepository, name: string): Promise<BranchState | undefined> {
+export async function readBranch(
+  { git, commonDir }: UserRepository,
+  name: string,
+): Promise<BranchState | undefined> {
   const ref = `refs/heads/${name}`;
   const rows = await git(["for-each-ref", "--format=%(refname)%00%(objectname)%00%(worktreepath)%00", ref]);
   const [found, commit = "", worktree] = splitRecords(rows);
-  return found === ref ? { commit, checkedOutIn: worktree?.trim() || undefined } : undefined;
+  if (found !== ref) return undefined;
+  if (worktree?.trim()) return { commit, inUse: `checked out in ${worktree.trim()}` };
+  const rebasing = worktreeRebasing(commonDir, ref);
+  return { commit, inUse: rebasing && `being rebased in ${rebasing}` };
+}
+
+/** A rebase detaches HEAD, so git names no worktree. Its end, or its abort, would drop what was added meanwhile. */
+function worktreeRebasing(commonDir: string, ref: string): string | undefined {
+  const read = (gitDir: string, file: string): string => readIfPresent(join(gitDir, file))?.toString() ?? "";
+  const linked = unlessAbsent(() => readdirSync(join(commonDir, "worktrees"))) ?? [];
+  const gitDir = [commonDir, ...linked.map((name) => join(commonDir, "worktrees", name))].find((folder) =>
+    ["rebase-merge/head-name", "rebase-apply/head-name", "rebase-merge/update-refs"].some((file) =>
+      read(folder, file).split("\n").includes(ref),
+    ),
+  );
+  return gitDir && dirname(read(gitDir, "gitdir").trim() || gitDir);
 }
 
 /** Moves the branch only if it is still at `from`, and with no `from` only makes it. Gives what git said otherwise. */
