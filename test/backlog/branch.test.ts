@@ -135,3 +135,10 @@ test("nothing lands on a branch in the middle of a rebase, whose abort would dro
   project.git("worktree", "remove", other);
   expect([(await resume()).exitCode, landedOn("night")]).toEqual([0, ["a", "b"]]);
 });
+
+test("a merged task is skipped although its subject could not be its very title", async () => {
+  const { project, worker, start } = night({ a: { title: "Harness-Run: show it" } });
+  await start("--branch", "night");
+  project.git("merge", "--quiet", "night");
+  expect([(await start("--branch", "night")).statuses, worker.calls().length]).toEqual([{ a: "landed" }, 1]);
+});

@@ -1,6 +1,7 @@
 // Where a backlog's branch begins, and which of its tasks are on it already.
 import { asLine } from "../../process/git.ts";
 import { UsageError } from "../../text/usage-error.ts";
+import { asSubject } from "../../workspace/repository/commit-message.ts";
 import { readBranch, taskCommits } from "../../workspace/repository/task-branch.ts";
 import { UserRepository } from "../../workspace/scan/user-repository.ts";
 import type { Task } from "./tasks/task.ts";
@@ -48,9 +49,9 @@ async function landedOn(
   head: string,
   tasks: readonly Task[],
 ): Promise<Start["landed"]> {
-  const titles = new Map(tasks.map(({ id, title }) => [id, title]));
+  const subjects = new Map(tasks.map(({ id, title }) => [id, asSubject(title)]));
   const sameTitle = (await taskCommits(repository, [tip])).filter(
-    ({ task, subject }) => titles.get(task) === subject,
+    ({ task, subject }) => subjects.get(task) === subject,
   );
   const own = await taskCommits(repository, [tip, `^${head}`]);
   return new Map([...sameTitle, ...own].map(({ task, commit }) => [task, commit]));

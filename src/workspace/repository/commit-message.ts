@@ -16,11 +16,15 @@ export interface CommitText {
   trailers?: readonly string[] | undefined;
 }
 
+const asText = (text: string): string => printable(maskByLine(text)).replace(MISLEADING, "> ");
+
+/** The first line of a commit that is given this subject. */
+export const asSubject = (text: string): string => oneLine(asText(text), LONGEST_SUBJECT);
+
 /** The subject and the body may be anybody's words: git finds no trailer but the run's and those in `trailers`. */
 export function commitMessage({ run, subject, body = "", trailers = [] }: CommitText): string {
-  const asText = (text: string): string => printable(maskByLine(text)).replace(MISLEADING, "> ");
   const paragraphs = [
-    oneLine(asText(subject), LONGEST_SUBJECT) || `Run ${run}`,
+    asSubject(subject) || `Run ${run}`,
     asText(body).trim(),
     [`Harness-Run: ${run}`, ...trailers].map((line) => oneLine(maskByLine(line), 1000)).join("\n"),
   ];
