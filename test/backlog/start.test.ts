@@ -1,6 +1,6 @@
 // What a backlog takes from the user's checkout, and what it leaves out, with a scripted worker.
 import { expect, test } from "vitest";
-import { done, night } from "./night.ts";
+import { blocked, done, night } from "./night.ts";
 
 test("an edit that git is told to overlook is neither proved with nor committed", async () => {
   const { project, start } = night(
@@ -13,4 +13,29 @@ test("an edit that git is told to overlook is neither proved with nor committed"
 
   expect((await start("--branch", "night")).statuses).toEqual({ a: "landed" });
   expect(project.git("show", "night:assumed", "night:skipped")).toBe("old\nmore\nold\nmore");
+});
+
+test("in a subfolder, no commit is proved with uncommitted work from beside it", async () => {
+  const { project, args, start, resume } = night(
+    { a: [blocked("Why?"), done({ "a.txt": "a\n" })] },
+    { files: { "app/README.md": "# Shop\n", "lib/rate.txt": "old\n" }, test: "grep old ../lib/rate.txt" },
+  );
+  const inApp = ["--workspace", "app"];
+  project.write({ "lib/rate.txt": "new\n", "app/draft.js": "" });
+  expect(await project.agent([...args, ...inApp])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("lib/rate.txt"),
+  });
+
+  project.git("restore", "lib");
+  expect((await start(...inApp)).statuses).toEqual({ a: "question" });
+  project.write({ "lib/rate.txt": "new\n" });
+  project.commit("Mine");
+  expect(await resume(...inApp, "--answer", "Because.")).toMatchObject({
+    exitCode: 3,
+    reason: "branch",
+    message: expect.stringContaining("lib/rate.txt"),
+  });
+  project.git("reset", "--quiet", "--hard", "HEAD~");
+  expect((await resume(...inApp)).statuses).toEqual({ a: "landed" });
 });

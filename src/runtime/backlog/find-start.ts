@@ -1,8 +1,10 @@
 // Where a backlog's branch begins, and which of its tasks are on it already.
 import { asLine } from "../../process/git.ts";
+import { printable } from "../../text/text.ts";
 import { UsageError } from "../../text/usage-error.ts";
 import { asSubject } from "../../workspace/repository/commit-message.ts";
 import { readBranch, taskCommits } from "../../workspace/repository/task-branch.ts";
+import { whyNotProvable } from "../../workspace/copies/checkout-differences.ts";
 import { UserRepository } from "../../workspace/scan/user-repository.ts";
 import type { Task } from "./tasks/task.ts";
 
@@ -27,13 +29,15 @@ export async function findStart(
   }
 
   const found = branch === undefined ? undefined : await readNamed(repository, branch);
-  if (!found) return { commit: head, landed: new Map() };
-  if (found.inUse !== undefined) {
+  if (found?.inUse !== undefined) {
     throw new UsageError(
       `The branch ${branch} is ${found.inUse}, and a backlog never changes your files. Switch to another, or name another with --branch.`,
     );
   }
-  return { commit: found.commit, landed: await landedOn(repository, found.commit, head, tasks) };
+  const commit = found?.commit ?? head;
+  const obstacle = await whyNotProvable(repository, root, commit);
+  if (obstacle) throw new UsageError(printable(obstacle));
+  return { commit, landed: found ? await landedOn(repository, commit, head, tasks) : new Map() };
 }
 
 async function readNamed(repository: UserRepository, branch: string): ReturnType<typeof readBranch> {

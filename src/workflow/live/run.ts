@@ -58,6 +58,8 @@ export interface Lane {
 export interface Branch {
   /** The branch's files now. Commits that others have added are recorded as the user's. */
   catchUp(key: string): Promise<Snapshot>;
+  /** For before a copy is filled: what it gets from around the workspace must be as the branch has it. */
+  checkSurroundings(key: string): Promise<void>;
   /** What a copy has checked out, for work on files that the branch has had. */
   headAt(tree: Snapshot): Head | undefined;
   /** Lands the change as one commit, and records that. */

@@ -16,6 +16,7 @@ import {
   taskCommits,
   writeCommit,
 } from "../../workspace/repository/task-branch.ts";
+import { whyNotProvable } from "../../workspace/copies/checkout-differences.ts";
 import type { UserRepository } from "../../workspace/scan/user-repository.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import { type Failure, Suspension } from "../run/stage.ts";
@@ -58,6 +59,11 @@ class TaskBranch implements Branch {
     return commit === undefined ? undefined : { branch: this.#name, commit, tree };
   }
 
+  async checkSurroundings(key: string, commit = this.#tip.commit): Promise<void> {
+    const obstacle = await whyNotProvable(this.#repository, this.#run.workspace.root, commit);
+    if (obstacle) this.#pause(key, obstacle);
+  }
+
   async catchUp(key: string): Promise<Snapshot> {
     const { ledger, workspace } = this.#run;
     const [repository, name] = [this.#repository, this.#name];
@@ -85,6 +91,7 @@ class TaskBranch implements Branch {
         `The branch ${name} no longer holds ${commit.slice(0, 8)}, where the run left it. Put it back, or start a new backlog with --branch ${name}, which skips the tasks that it has.`,
       );
     }
+    await this.checkSurroundings(key, found.commit);
     const now = await snapshotOfCommit(workspace, found.commit);
     const added = await taskCommits(repository, [found.commit, `^${commit}`]);
     const tasks = added.map((each) => ({ id: each.task, commit: each.commit }));

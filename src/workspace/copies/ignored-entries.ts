@@ -64,5 +64,5 @@ export function entriesOutside(workspace: Workspace, snapshot: Snapshot): string
 }
 
 /** All that belongs to the project: its repository, unless that is one of the user's whole home folder. */
-export const projectFolder = ({ root, top }: CheckoutPaths): string =>
+export const projectFolder = ({ root, top }: Pick<CheckoutPaths, "root" | "top">): string =>
   pathInside(top, homedir()) === undefined ? top : root;

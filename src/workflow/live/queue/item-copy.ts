@@ -51,6 +51,7 @@ export class ItemCopy {
 
   async #take(base: Snapshot, tree: Snapshot): Promise<Copy> {
     const { run, origin, lane, landed } = this.#queue;
+    await lane.branch?.checkSurroundings(this.#key);
     const filling = {
       ...fillingFor(run, this.#key, origin, tree, this.#signal),
       head: lane.branch?.headAt(base),
