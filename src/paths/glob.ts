@@ -1,4 +1,5 @@
 // What a glob means, wherever one is written: in a scope, in a claim of absence or in the configuration.
+import { isAbsolute } from "node:path";
 import picomatch from "picomatch";
 import { foldersAbove, isAtOrBelow } from "./paths.ts";
 
@@ -61,3 +62,9 @@ export function literalGlob(path: string): string {
 /** Escapes parentheses with no operator before them, which are part of a name, as in `app/(shop)/**`. */
 export const withPlainParentheses = (glob: string): string =>
   glob.replace(/(?<![\\@!?*+])\(([^()|]*)\)/g, "\\($1\\)");
+
+/** Whether a glob, or what it excludes, lies outside the folder that it is relative to. */
+export function leadsOutside(glob: string): boolean {
+  const path = glob.replace(/^!/, "");
+  return isAbsolute(path) || path.split("/").includes("..");
+}

@@ -10,6 +10,7 @@ test("what would spoil the night is refused before any worker is paid", async ()
     [["--test", " "], "empty"],
     [["--test", "true", "--branch", "main"], "checked out"],
     [["--test", "true", "--branch", "a..b"], "a..b"],
+    [["--test", "true", "--branch", "main/night"], "main/night"],
     [["--test", "true", "--workflow", "nothing"], "nothing"],
     [["--test", "true", "-i", "rounds=2"], "rounds"],
     [["--test", "true", "--executor", "scripted,nobody"], "nobody"],

@@ -141,6 +141,8 @@ test.each([
     Array.from({ length: 1001 }, (_, n) => `- Task ${n}\n`).join(""),
     /t\.md: .*1,000/,
   ],
+  ["a write outside the workspace", "t.yaml", "- A\n- title: B\n  write: ../lib\n", /t\.yaml:2: .*\.\.\/lib/],
+  ["a write that allows nothing", "t.yaml", '- title: A\n  write: "!docs"\n', /t\.yaml:1: write/],
   ["a task over 1 MiB", "t.md", `- A\n- B\n${"  more words\n".repeat(100_000)}`, /t\.md:2: .*1 MiB/],
 ])("%s is refused with its place", async (_, name, text, message) => {
   expect(await dryRun(name, { [name]: text })).toMatchObject({

@@ -3,7 +3,7 @@ import { asLine } from "../../process/git.ts";
 import { printable } from "../../text/text.ts";
 import { UsageError } from "../../text/usage-error.ts";
 import { asSubject } from "../../workspace/repository/commit-message.ts";
-import { readBranch, taskCommits } from "../../workspace/repository/task-branch.ts";
+import { branchInTheWay, readBranch, taskCommits } from "../../workspace/repository/task-branch.ts";
 import { whyNotProvable } from "../../workspace/copies/checkout-differences.ts";
 import { UserRepository } from "../../workspace/scan/user-repository.ts";
 import type { Task } from "./tasks/task.ts";
@@ -32,6 +32,13 @@ export async function findStart(
   if (found?.inUse !== undefined) {
     throw new UsageError(
       `The branch ${branch} is ${found.inUse}, and a backlog never changes your files. Switch to another, or name another with --branch.`,
+    );
+  }
+  const name = branch ?? "harness/RUN";
+  const other = await branchInTheWay(repository, name);
+  if (other !== undefined) {
+    throw new UsageError(
+      `Git cannot have a branch ${name} beside your ${other}. Name another with --branch.`,
     );
   }
   const commit = found?.commit ?? head;

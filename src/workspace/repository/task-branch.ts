@@ -44,6 +44,15 @@ function worktreeRebasing(commonDir: string, ref: string): string | undefined {
   return gitDir && dirname(read(gitDir, "gitdir").trim() || gitDir);
 }
 
+/** Git cannot have both `a` and `a/b`. Gives the branch that keeps this one from being made. */
+export async function branchInTheWay({ git }: UserRepository, name: string): Promise<string | undefined> {
+  const [first = ""] = name.split("/");
+  const names = await git(["for-each-ref", "--format=%(refname:lstrip=2)", `refs/heads/${first}`]);
+  return asLine(names)
+    .split("\n")
+    .find((other) => name.startsWith(`${other}/`) || other.startsWith(`${name}/`));
+}
+
 /** Moves the branch only if it is still at `from`, and with no `from` only makes it. Gives what git said otherwise. */
 export async function moveBranch(
   { git }: UserRepository,

@@ -1,6 +1,7 @@
 // One entry of any form of list, as a task.
 import { distance } from "fastest-levenshtein";
 import * as z from "zod";
+import { leadsOutside } from "../../../paths/glob.ts";
 import { quote } from "../../../text/nearest.ts";
 import { composed, oneLine } from "../../../text/text.ts";
 import { isRecord } from "../../../verify/claims.ts";
@@ -56,6 +57,7 @@ export function taskOf(entry: Entry): Task {
   if (given && !isTaskId(given)) {
     refuse(place, `${quote(given)} cannot be an id; use up to 80 letters, digits, ".", "_" and "-"`);
   }
+  if (fields.write) checkWrite(place, fields.write);
   const after = (fields.after ?? []).flatMap((ids) => ids.split(/\s*,\s*#?/)).filter(Boolean);
   return {
     id: given || idFromTitle(firstLine.trim()),
@@ -65,6 +67,14 @@ export function taskOf(entry: Entry): Task {
     ...(fields.write && { write: fields.write }),
     ...(fields.workflow && { workflow: fields.workflow }),
   };
+}
+
+function checkWrite(place: string, globs: readonly string[]): void {
+  const outside = globs.find(leadsOutside);
+  if (outside) refuse(place, `${quote(outside)} is outside the workspace; write takes globs relative to it`);
+  if (globs.every((glob) => glob.startsWith("!"))) {
+    refuse(place, 'write allows no file, so this task could never land; start it with "**"');
+  }
 }
 
 function fieldsOf({ value, place }: Entry): z.infer<typeof fieldsSchema> {

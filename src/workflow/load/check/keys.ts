@@ -1,5 +1,5 @@
 // Checks of the keys that several kinds of phase share.
-import { isAbsolute } from "node:path";
+import { leadsOutside } from "../../../paths/glob.ts";
 import { quote } from "../../../text/nearest.ts";
 import type { Input, Json, Template } from "../../model.ts";
 import { isComputed } from "../../values/template.ts";
@@ -29,13 +29,12 @@ export function checkWrite(globs: Template[], list: YamlPosition, reach: Reach):
   const bounded = reach.groups.some((group) => group.write?.every((glob) => !isComputed(glob)));
   for (const [index, glob] of globs.entries()) {
     const place = list.at(index);
-    const path = glob.replace(/^!/, "");
     if (isComputed(glob)) {
       checkTemplate(glob, place, reach);
       if (!bounded) {
         place.error("a computed write needs a group around it with a literal write, such as write: [src/**]");
       }
-    } else if (isAbsolute(path) || path.split("/").includes("..")) {
+    } else if (leadsOutside(glob)) {
       place.error(`${quote(glob)} is outside the workspace; write takes globs relative to it`);
     }
   }
