@@ -39,3 +39,11 @@ test("in a subfolder, no commit is proved with uncommitted work from beside it",
   project.git("reset", "--quiet", "--hard", "HEAD~");
   expect((await resume(...inApp)).statuses).toEqual({ a: "landed" });
 });
+
+test("the start names the work that is left out, and a test command that fails already", async () => {
+  const { project, start } = night({ a: {} }, { test: "test -e a.txt" });
+  project.write({ "notes.txt": "mine\n" });
+  const run = await start();
+  expect(run.stderr).toContain("notes.txt");
+  expect(run.events("notice")).toMatchObject([{ code: "FAILING_ALREADY" }]);
+});

@@ -4,7 +4,7 @@ import { printable } from "../../text/text.ts";
 import { UsageError } from "../../text/usage-error.ts";
 import { asSubject } from "../../workspace/repository/commit-message.ts";
 import { branchInTheWay, readBranch, taskCommits } from "../../workspace/repository/task-branch.ts";
-import { whyNotProvable } from "../../workspace/copies/checkout-differences.ts";
+import { uncommittedWork, whyNotProvable } from "../../workspace/copies/checkout-differences.ts";
 import { UserRepository } from "../../workspace/scan/user-repository.ts";
 import type { Task } from "./tasks/task.ts";
 
@@ -12,6 +12,8 @@ export interface Start {
   commit: string;
   /** The commit of each task that has landed, by its id. */
   landed: Map<string, string>;
+  /** The files in the workspace whose changes the branch does not get. */
+  uncommitted: string[];
 }
 
 export async function findStart(
@@ -44,7 +46,13 @@ export async function findStart(
   const commit = found?.commit ?? head;
   const obstacle = await whyNotProvable(repository, root, commit);
   if (obstacle) throw new UsageError(printable(obstacle));
-  return { commit, landed: found ? await landedOn(repository, commit, head, tasks) : new Map() };
+  const { prefix } = repository;
+  const uncommitted = await uncommittedWork(repository, `:(literal)${prefix || "."}`);
+  return {
+    commit,
+    landed: found ? await landedOn(repository, commit, head, tasks) : new Map(),
+    uncommitted: uncommitted.map((path) => path.slice(prefix.length)),
+  };
 }
 
 async function readNamed(repository: UserRepository, branch: string): ReturnType<typeof readBranch> {

@@ -1,8 +1,10 @@
 // From a list of tasks to a plan. Whatever would keep the night from going well is refused here, before it starts.
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
+import { isAtOrBelow } from "../../paths/paths.ts";
 import { workspaceRoot } from "../../paths/project.ts";
 import { projectCommand } from "../../proof/project-commands.ts";
+import { formatList } from "../../text/format.ts";
 import { UsageError } from "../../text/usage-error.ts";
 import type { Json } from "../../workflow/model.ts";
 import { pathInside, unlessAbsent } from "../../workspace/store/disk.ts";
@@ -34,7 +36,7 @@ export async function planBacklog(
   const tasks = await readTasks(source, settings);
   const { parallel = PARALLEL, inputs = {}, branch } = settings;
   const root = workspaceRoot(settings.workspace);
-  const { commit, landed } = await findStart(root, branch, tasks);
+  const { commit, landed, uncommitted } = await findStart(root, branch, tasks);
   const items = tasks.map(({ id, title, body, after, write = ["**"], workflow }) => ({
     id,
     title,
@@ -48,14 +50,14 @@ export async function planBacklog(
   const protect =
     file && unlessAbsent(() => pathInside(root, realpathSync(resolve(settings.cwd ?? "", file))));
   const test = await testCommand(root, settings.test);
-  return {
-    ...(await backlogPlan(
-      { tasks: items, parallel, test, inputs, protect: protect ? [protect] : [] },
-      settings,
-    )),
-    onto: { branch, commit },
-    tasks,
-  };
+  const plan = await backlogPlan(
+    { tasks: items, parallel, test, inputs, protect: protect ? [protect] : [] },
+    settings,
+  );
+  const leftOut = uncommitted.filter((path) => !protect || !isAtOrBelow(path, protect));
+  const warnings =
+    leftOut.length > 0 ? [`The tasks will not see your uncommitted work in ${formatList(leftOut)}.`] : [];
+  return { ...plan, warnings: [...plan.warnings, ...warnings], onto: { branch, commit }, tasks };
 }
 
 /** It is found once, so that no task can change it. Nothing where the configuration has it. */

@@ -1,7 +1,7 @@
 // Runs a merge queue's tests once before any worker is paid. The first items then all find that run remembered.
 import { testBedFor } from "../../../job/proving/test-bed.ts";
 import { checkRunnable, runBaseline } from "../../../proof/runs/four-runs.ts";
-import { testsThat } from "../../../proof/runs/test-run.ts";
+import { isClean, type TestRun, testsThat } from "../../../proof/runs/test-run.ts";
 import { formatList } from "../../../text/format.ts";
 import { type Failure, stoppedAt } from "../../run/stage.ts";
 import { copyFailure } from "../copies.ts";
@@ -25,10 +25,8 @@ export async function tryTests(queue: MergeQueue): Promise<Failure | undefined> 
     );
     checkRunnable(terms, baseline.run);
 
-    const failing = testsThat("failed", baseline.run).map(({ id }) => id);
-    if (failing.length > 0 && !terms.known && terms.onLook !== "accept" && !run.ledger.overrides.yes) {
-      const text = `These tests fail already: ${formatList(failing)}. Work that leaves one failing will wait for a look, unless \`known\` in the configuration's \`tests\` lists it.`;
-      record({ type: "notice", code: "FAILING_ALREADY", text });
+    if (!isClean(baseline.run) && !terms.known && terms.onLook !== "accept" && !run.ledger.overrides.yes) {
+      record({ type: "notice", code: "FAILING_ALREADY", text: failingAlready(baseline.run) });
     }
     return undefined;
   } catch (error) {
@@ -36,4 +34,13 @@ export async function tryTests(queue: MergeQueue): Promise<Failure | undefined> 
   } finally {
     await lender.release();
   }
+}
+
+function failingAlready(run: TestRun): string {
+  const failing = [...testsThat("failed", run), ...run.obstacles.values()]
+    .map(({ id }) => id)
+    .filter(Boolean);
+  return failing.length > 0
+    ? `These tests fail already: ${formatList(failing)}. Work that leaves one failing will wait for a look, unless \`known\` in the configuration's \`tests\` lists it.`
+    : `The test command fails already: it ${run.ending}. Work that leaves it failing will wait for a look.`;
 }
