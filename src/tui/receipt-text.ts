@@ -1,6 +1,7 @@
+import { isWithin } from "../journal/folds/ledger.ts";
 import type { Receipt } from "../journal/folds/receipt.ts";
 import { taskTable } from "../journal/words/task-text.ts";
-import { tallyOf, taskRows } from "../journal/words/task-words.ts";
+import { nameOf, tallyOf, taskRows } from "../journal/words/task-words.ts";
 import { oneLine } from "../text/text.ts";
 import type { Paint } from "./paint.ts";
 import { figuresOf, type Item, itemsOf, type Quote, totalsOf, verdictOf } from "./receipt-words.ts";
@@ -22,10 +23,14 @@ export function receiptText(receipt: Receipt, paint: Paint): string {
     ...(branch ? [`Branch: ${quote(branch)}`] : []),
     `Started ${quote(started)}; ${totalsOf(receipt)}`,
   ];
-  const sections = phases.map((phase) => [
-    `${paint("bold", `▸ ${quote(phase.key)}`)} ${verdictOf(phase)} ${paint("dim", `· ${figuresOf(phase)}`)}`,
-    ...listed(itemsOf(phase, quote), "  "),
-  ]);
+  const sections = phases.map((phase) => {
+    const owner = tasks?.find(({ key }) => isWithin(phase.key, key));
+    return [
+      `${paint("bold", `▸ ${quote(phase.key)}`)} ${verdictOf(phase)} ${paint("dim", `· ${figuresOf(phase)}`)}`,
+      ...(owner ? [`  Task: ${quote(nameOf(owner))}`] : []),
+      ...listed(itemsOf(phase, quote), "  "),
+    ];
+  });
   const table = tasks
     ? [[paint("bold", tallyOf(tasks)), taskTable(taskRows(run, tasks), paint).trimEnd()]]
     : [];

@@ -153,3 +153,9 @@ test("demo --backlog needs no key and no name in git, and an answer and an appro
   await resume("end-free-shipping", "--approve");
   expect((await resume("add-sales-tax", "--answer", "8%")).exitCode).toBe(0);
 });
+
+test("the report says which task each phase belongs to", async () => {
+  const { project, start } = night({ a: {}, b: {} });
+  await start();
+  expect((await project.agent(["report"])).stdout).toMatch(/tasks#2\/task .*\n.*Do b\n/);
+});
