@@ -7,7 +7,7 @@ import { createProject } from "../support/project.ts";
 import { runJson } from "../support/scripted.ts";
 import { openTerminal } from "../support/terminal.ts";
 import { expectText, openPage, serve } from "../web/open.ts";
-import { blocked, done, night } from "./night.ts";
+import { blocked, done, night, until } from "./night.ts";
 
 const HOSTILE = "@all | <img src=x> \x1b]0;owned\x07`x`";
 
@@ -100,6 +100,26 @@ test("400 tasks fit a terminal, with those at work among them", { tags: ["tmux"]
   expect(await terminal.exitCode()).toBe(130);
   expect(terminal.all()).toContain("380 more");
 });
+
+test(
+  "the terminal shows the first run of the tests, and a task that waits for its copy",
+  { tags: ["tmux"] },
+  async () => {
+    // Every copy that is made after that run never gets ready.
+    const setup = `test ! -e "$HOME/../go" || sleep 60`;
+    const { project, args } = night(
+      { a: {}, b: {} },
+      { test: until("test -e ../go"), config: { sandbox: false, fork: { setup } } },
+    );
+    const terminal = openTerminal(project, args);
+
+    await terminal.shows(/2 waiting · running the tests/);
+    writeFileSync(join(project.scratch, "go"), "");
+    await terminal.shows(/b: Do b +making a copy\n0 of 2 landed, 2 at work/);
+    terminal.press("C-c");
+    expect(await terminal.exitCode()).toBe(130);
+  },
+);
 
 test("/backlog runs one in the REPL, whose /resume takes a task", async () => {
   const { project, args, landedOn } = night(

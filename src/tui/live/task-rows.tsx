@@ -21,10 +21,10 @@ const MARKS: Record<TaskSummary["status"], string> = {
   waiting: paint("dim", "·"),
 };
 
-function StillRow({ task }: { task: TaskSummary }): ReactElement {
+function StillRow({ task, isStarting }: { task: TaskSummary; isStarting: boolean }): ReactElement {
   const { status, reason, commit } = task;
   const why = status === "failed" || status === "waiting" ? reason && `(${reason})` : commit?.slice(0, 8);
-  const end = paint("dim", why ? `${status} ${why}` : status);
+  const end = paint("dim", isStarting ? "making a copy" : why ? `${status} ${why}` : status);
   return <Row start={`${MARKS[status]} `} text={oneLine(nameOf(task))} end={end} />;
 }
 
@@ -46,14 +46,23 @@ export function taskRows(
       return phase && queued ? [[task, phase.state === "running" ? phase : queued] as const] : [];
     }),
   );
-  const kept = new Set([...new Set([...atWork.keys(), ...byUrgency(tasks)])].slice(0, Math.max(0, rows - 1)));
+  // A task's first phase begins only when its copy is ready.
+  const starting = tasks.filter(
+    ({ key, status, reason }) =>
+      status === "waiting" && !reason && ledger.items.has(key) && ledger.within(key).length === 0,
+  );
+  const begun = [...atWork.keys(), ...starting];
+  const kept = new Set([...new Set([...begun, ...byUrgency(tasks)])].slice(0, Math.max(0, rows - 1)));
+  // Before any task begins, the group tries the tests.
+  const group = ledger.items.size === 0 ? [...phases.values()].at(-1) : undefined;
+  const footer = [tallyOf(tasks, begun.length), group?.doing].filter(Boolean).join(" · ");
   const node = (
     <>
       {tasks
         .filter((task) => kept.has(task))
         .map((task) => {
           const phase = atWork.get(task);
-          if (!phase) return <StillRow key={task.key} task={task} />;
+          if (!phase) return <StillRow key={task.key} task={task} isStarting={starting.includes(task)} />;
           return (
             <PhaseRow
               key={task.key}
@@ -62,7 +71,7 @@ export function taskRows(
             />
           );
         })}
-      {rows > 0 && <Rows rows={[paint("dim", tallyOf(tasks, atWork.size))]} />}
+      {rows > 0 && <Rows rows={[paint("dim", footer)]} />}
     </>
   );
   return { node, height: rows > 0 ? kept.size + 1 : 0 };
