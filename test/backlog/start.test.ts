@@ -47,3 +47,17 @@ test("the start names the work that is left out, and a test command that fails a
   expect(run.stderr).toContain("notes.txt");
   expect(run.events("notice")).toMatchObject([{ code: "FAILING_ALREADY" }]);
 });
+
+test("a task gets the files that a sparse checkout lacks, and no untracked repository", async () => {
+  const { project, start } = night(
+    { a: [done({}, { run: "mkdir -p far; echo more >> far/kept" })] },
+    { files: { "near/a": "", "far/kept": "old\n" }, test: "grep old far/kept && test ! -e clone/mine.js" },
+  );
+  project.git("sparse-checkout", "set", "near");
+  project.write({ "clone/mine.js": "" });
+  project.git("init", "--quiet", "clone");
+
+  expect((await start("--branch", "night")).statuses).toEqual({ a: "landed" });
+  expect(project.git("diff", "--name-only", "main", "night")).toBe("far/kept");
+  expect(project.git("show", "night:far/kept")).toBe("old\nmore");
+});

@@ -1,5 +1,5 @@
 // A copy's own `.git`, with the user's history, branches, HEAD and index. Their repository is only read.
-import { cpSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { writeAtomically } from "../../paths/write-atomically.ts";
 import { asLine, userGit } from "../../process/git.ts";
@@ -70,7 +70,8 @@ export class GitFolders {
     if (this.#written.length === 0) return;
     const stamps = this.#stamps();
     for (const { folder, sourceStamp } of this.#written) {
-      if (this.#sources.get(folder)) {
+      // A nested repository is gone again if the copy was given none of its files.
+      if (this.#sources.get(folder) && existsSync(folder)) {
         await userGit(folder)(["update-index", "-q", "--unmerged", "--refresh"], { accept: [1] });
       }
       stamps[folder] = sourceStamp + stampOf([join(folder, ".git")]);

@@ -1,6 +1,6 @@
 import { lstatSync, rmSync } from "node:fs";
 import { parseEntries, SUBMODULE_MODE, UserRepository } from "../scan/user-repository.ts";
-import { createProbe, locate, readStorable } from "../store/disk.ts";
+import { locate, readStorable } from "../store/disk.ts";
 import { joinRecords, splitRecords } from "../store/path-bytes.ts";
 import type { Edits, Entry } from "../store/trees.ts";
 import { type Snapshot, Workspace } from "../workspace.ts";
@@ -9,22 +9,28 @@ const NO_MODE = "000000";
 
 /**
  * The files as they would be on the disk with `commit` checked out: with this checkout's line endings and filters,
- * and with submodules as they are now. `now` is the snapshot of the disk. A file that git is told to overlook
- * stays as it is on the disk, as in a real checkout, unless `exact` is set.
+ * and with submodules as they are now. `now` is the snapshot of the disk. Files that git is told to overlook, and
+ * untracked repositories, stay as they are on the disk, as in a real checkout, unless `exact` is set.
  */
 export async function asCheckedOut(
-  { store }: Workspace,
+  workspace: Workspace,
   repository: UserRepository,
   commit: string,
   now: Snapshot,
   { exact = false }: { exact?: boolean } = {},
 ): Promise<Snapshot> {
+  const { store } = workspace;
   const { git, prefix, top } = repository;
   const [untracked, differences] = await Promise.all([
     git(["ls-files", "-z", "--others", "--exclude-standard"]).then(splitRecords),
     git(["diff-index", "-z", "--no-renames", "--relative", "--ignore-submodules", commit]).then(splitRecords),
   ]);
-  const edits: Edits = new Map(untracked.map((path) => [path, undefined]));
+  // Git names an untracked repository by its folder alone.
+  const clones = exact ? untracked.filter((path) => path.endsWith("/")) : [];
+  const inClones = (clones.length > 0 ? await workspace.paths(now) : []).filter((path) =>
+    clones.some((folder) => path.startsWith(folder)),
+  );
+  const edits: Edits = new Map([...untracked, ...inClones].map((path) => [path, undefined]));
   const wanted = new Map<string, string>();
   for (let at = 0; at < differences.length; at += 2) {
     const [[mode = "", , id = ""], path = ""] = [
@@ -58,18 +64,10 @@ export async function asCheckedOut(
   return store.trees.edit(now, edits);
 }
 
-/** The commit's version of each file that is marked assume-unchanged, or is marked skip-worktree and is on the disk. */
-async function overlookedIn(
-  { git, top, prefix }: UserRepository,
-  commit: string,
-): Promise<[string, Entry][]> {
-  const probe = createProbe(top);
-  const paths = new Set(
-    splitRecords(await git(["ls-files", "-z", "-v"])).flatMap((row) => {
-      const [mark, path] = [row.charAt(0), row.slice("S ".length)];
-      return mark === "h" || (mark.toUpperCase() === "S" && probe(prefix + path)) ? path : [];
-    }),
-  );
+/** The commit's version of each file that is marked assume-unchanged or skip-worktree, as a sparse checkout does. */
+async function overlookedIn({ git }: UserRepository, commit: string): Promise<[string, Entry][]> {
+  const rows = splitRecords(await git(["ls-files", "-z", "-v"]));
+  const paths = new Set(rows.filter((row) => /^[hSs]/.test(row)).map((row) => row.slice("S ".length)));
   if (paths.size === 0) return [];
   const entries = parseEntries(await git(["ls-tree", "-rz", commit]));
   return [...entries].filter(([path, { mode }]) => paths.has(path) && mode !== SUBMODULE_MODE);
