@@ -61,3 +61,14 @@ test("a task gets the files that a sparse checkout lacks, and no untracked repos
   expect(project.git("diff", "--name-only", "main", "night")).toBe("far/kept");
   expect(project.git("show", "night:far/kept")).toBe("old\nmore");
 });
+
+test("no commit is proved with uncommitted work in a submodule", async () => {
+  const { project, args, start } = night({ a: {} }, { test: "test -e shared/README.md" });
+  project.git("-c", "protocol.file.allow=always", "submodule", "--quiet", "add", "./", "shared");
+  project.commit("Add a submodule");
+  project.write({ "shared/notes.txt": "mine\n" });
+  expect(await project.agent(args)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("shared") });
+
+  project.git("-C", "shared", "restore", ".");
+  expect((await start()).statuses).toEqual({ a: "landed" });
+});

@@ -4,7 +4,11 @@ import { printable } from "../../text/text.ts";
 import { UsageError } from "../../text/usage-error.ts";
 import { asSubject } from "../../workspace/repository/commit-message.ts";
 import { branchInTheWay, readBranch, taskCommits } from "../../workspace/repository/task-branch.ts";
-import { uncommittedWork, whyNotProvable } from "../../workspace/copies/checkout-differences.ts";
+import {
+  uncommittedWork,
+  whySurroundingsDiffer,
+  whySubmodulesDiffer,
+} from "../../workspace/copies/checkout-differences.ts";
 import { UserRepository } from "../../workspace/scan/user-repository.ts";
 import type { Task } from "./tasks/task.ts";
 
@@ -44,7 +48,9 @@ export async function findStart(
     );
   }
   const commit = found?.commit ?? head;
-  const obstacle = await whyNotProvable(repository, root, commit);
+  const obstacle =
+    (await whySurroundingsDiffer(repository, root, commit)) ??
+    (await whySubmodulesDiffer(repository, commit));
   if (obstacle) throw new UsageError(printable(obstacle));
   const { prefix } = repository;
   const uncommitted = await uncommittedWork(repository, `:(literal)${prefix || "."}`);

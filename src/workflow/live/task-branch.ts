@@ -16,7 +16,7 @@ import {
   taskCommits,
   writeCommit,
 } from "../../workspace/repository/task-branch.ts";
-import { whyNotProvable } from "../../workspace/copies/checkout-differences.ts";
+import { whySurroundingsDiffer, whySubmodulesDiffer } from "../../workspace/copies/checkout-differences.ts";
 import type { UserRepository } from "../../workspace/scan/user-repository.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import { type Failure, Suspension } from "../run/stage.ts";
@@ -60,7 +60,7 @@ class TaskBranch implements Branch {
   }
 
   async checkSurroundings(key: string, commit = this.#tip.commit): Promise<void> {
-    const obstacle = await whyNotProvable(this.#repository, this.#run.workspace.root, commit);
+    const obstacle = await whySurroundingsDiffer(this.#repository, this.#run.workspace.root, commit);
     if (obstacle) this.#pause(key, obstacle);
   }
 
@@ -92,6 +92,8 @@ class TaskBranch implements Branch {
       );
     }
     await this.checkSurroundings(key, found.commit);
+    const obstacle = await whySubmodulesDiffer(repository, found.commit);
+    if (obstacle) this.#pause(key, obstacle);
     const now = await snapshotOfCommit(workspace, found.commit);
     const added = await taskCommits(repository, [found.commit, `^${commit}`]);
     const tasks = added.map((each) => ({ id: each.task, commit: each.commit }));
