@@ -86,6 +86,7 @@ test("--rev proves a commit, whatever the working files hold, and with CRLF chec
   project.edit({ src: null, test: null });
   project.git("checkout", ".");
   expect(project.read("src/tax.js")).toContain("\r\n");
+  project.git("update-index", "--assume-unchanged", "src/tax.js");
   project.edit({ "src/tax.js": "broken(", "test/stray.test.js": "broken(" });
 
   const proof = await project.prove(["HEAD~1", "--rev", "HEAD", ...ARGS]);

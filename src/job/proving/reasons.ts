@@ -27,8 +27,9 @@ function names(given: string, id: string): boolean {
     .replace(/:\d+(?= >|$)/, "")
     .replaceAll("::", SEPARATOR);
   const [file = "", ...path] = id.split(SEPARATOR);
-  if ([file, basename(file), id].includes(words) || (words.endsWith("/") && file.startsWith(words)))
+  if ([file, basename(file), id].includes(words) || (words.endsWith("/") && file.startsWith(words))) {
     return true;
+  }
   const name = words.includes(SEPARATOR) ? id : path.join(SEPARATOR);
   const spaced = (text: string): string =>
     ` ${text

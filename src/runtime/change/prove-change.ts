@@ -58,8 +58,9 @@ async function proveIn(workspace: Workspace, request: ChangeRequest): Promise<Pr
   }
   const { from, to } = await comparedCommits(repository, request);
   const [onDisk] = await Promise.all([workspace.snapshot(), learnSecrets(root)]);
-  const before = await asCheckedOut(workspace, repository, from, onDisk);
-  const after = to === undefined ? onDisk : await asCheckedOut(workspace, repository, to, onDisk);
+  const before = await asCheckedOut(workspace, repository, from, onDisk, { exact: to !== undefined });
+  const after =
+    to === undefined ? onDisk : await asCheckedOut(workspace, repository, to, onDisk, { exact: true });
 
   const config = await configBefore(workspace, before, onDisk);
   const chosen = request.terms.run ?? config.tests.run;

@@ -18,8 +18,9 @@ async function isProject(root: string): Promise<boolean> {
   if (root === home) return false;
   // A repository of dotfiles does not make a project of every folder in the home folder.
   const repository = repositoryOf(root);
-  if ((repository !== undefined && repository !== home) || existsSync(join(root, ".harness-kit")))
+  if ((repository !== undefined && repository !== home) || existsSync(join(root, ".harness-kit"))) {
     return true;
+  }
   return (await projectCommand("test", root)) !== undefined;
 }
 

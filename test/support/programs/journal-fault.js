@@ -16,7 +16,8 @@ fs.appendFileSync = (file, data, ...rest) => {
   }
   if (fault === "killBefore" && event?.type === at) process.kill(process.pid, "SIGKILL");
   appendFileSync(file, data, ...rest);
-  if (fault === "kill" && (event?.seq === Number(at) || event?.type === at))
+  if (fault === "kill" && (event?.seq === Number(at) || event?.type === at)) {
     process.kill(process.pid, "SIGKILL");
+  }
 };
 syncBuiltinESMExports();
