@@ -1,8 +1,16 @@
 // `init`, `doctor` and the hooks. The real claude and codex then run what it wrote, with scripted models.
-import { appendFileSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { block, createProject, fact } from "../support/project.ts";
+import { block, createProject, fact, packageRoot } from "../support/project.ts";
 import { installRealWorkers } from "../support/real-workers.ts";
 import { openTerminal } from "../support/terminal.ts";
 
@@ -24,6 +32,25 @@ test("keeps the settings and hooks that are there, and adds itself once", async 
   expect(project.read(CLAUDE).startsWith(top)).toBe(true);
   expect(JSON.parse(project.read(CLAUDE)).hooks).toEqual({ Stop: [theirs, OURS], UserPromptSubmit: [OURS] });
   expect(JSON.parse(project.read(CODEX))).toEqual({ hooks: { Stop: [OURS], UserPromptSubmit: [OURS] } });
+});
+
+test("leaves the settings whole if they cannot be written, and keeps their link and mode", async () => {
+  const settings = JSON.stringify({ env: { NOTE: "x".repeat(20_000) } });
+  const project = createProject({ "mine.json": settings });
+  const [link, file] = [join(project.root, CLAUDE), join(project.root, "mine.json")];
+  mkdirSync(join(project.root, ".claude"));
+  symlinkSync(file, link);
+  chmodSync(file, 0o600);
+
+  const init = [process.execPath, join(packageRoot, "bin/harness-agent.js"), "init", "--stop-hook"];
+  expect((await project.exec("sh", ["-c", 'ulimit -f 16; exec "$@"', "sh", ...init])).stderr).toContain(
+    CLAUDE,
+  );
+  expect(project.read("mine.json")).toBe(settings);
+
+  await project.agent(["init", "--stop-hook"]);
+  expect(JSON.parse(project.read("mine.json")).hooks.Stop).toEqual([OURS]);
+  expect([lstatSync(link).isSymbolicLink(), statSync(file).mode & 0o777]).toEqual([true, 0o600]);
 });
 
 test("replaces our older entry where it stands, and one that names an installation which has moved", async () => {

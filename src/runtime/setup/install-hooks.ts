@@ -1,10 +1,11 @@
 // Adds `harness-agent hook` to a project's settings for claude or codex, and changes nothing else in them.
-import { mkdirSync, realpathSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { applyEdits, modify } from "jsonc-parser";
 import plugin from "../../../.claude-plugin/plugin.json" with { type: "json" };
 import type { AgentCli } from "../../journal/events/hook-events.ts";
 import { packageRoot } from "../../paths/package-root.ts";
+import { writeAtomically } from "../../paths/write-atomically.ts";
 import { formatCommand } from "../../text/format.ts";
 import { reasonOf, UsageError } from "../../text/usage-error.ts";
 import { turnOn } from "../hook/place.ts";
@@ -53,6 +54,13 @@ function withHook(text: string, event: HookName, mayAdd: boolean): string {
   return applyEdits(text, edits);
 }
 
+/** A full disk must not leave the user's settings cut short. A link stays a link, and the file keeps its mode. */
+function replaceFile(path: string, text: string): void {
+  if (!existsSync(path)) return writeAtomically(path, text, { mode: 0o644 });
+  accessSync(path, constants.W_OK);
+  writeAtomically(realpathSync(path), text, { mode: statSync(path).mode & 0o777 });
+}
+
 /** Says what was done. */
 export function installHooks(root: string, cli: AgentCli): string {
   const [file] = PROJECT_SETTINGS[cli];
@@ -63,10 +71,7 @@ export function installHooks(root: string, cli: AgentCli): string {
     const before = readSettingsText(path);
     const after = HOOK_EVENTS.reduce((text, event) => withHook(text, event, mayAdd), before);
     hasChanged = after !== before;
-    if (hasChanged) {
-      mkdirSync(dirname(path), { recursive: true });
-      writeFileSync(path, after);
-    }
+    if (hasChanged) replaceFile(path, after);
   } catch (error) {
     throw new UsageError(`${file} is left as it is: ${reasonOf(error)}`);
   }
