@@ -15,7 +15,20 @@ const LAYERS = [
 
 // A part imports only from those after it. "." is the folder's own files.
 const PARTS = {
-  runtime: [".", "library", "backlog", "change", "chat", "setup", "hook", "records", "run", "plan", "config"],
+  runtime: [
+    ".",
+    "library",
+    "backlog",
+    "change",
+    "chat",
+    "setup",
+    "undo",
+    "hook",
+    "records",
+    "run",
+    "plan",
+    "config",
+  ],
   journal: ["words", "folds", "file", "events"],
   workspace: ["copies", "remote", "repository", ".", "scan", "store"],
 };

@@ -13,7 +13,7 @@ export function undoCommand(program: Command): void {
   command.action(async (run: string | undefined) => {
     const flags = flagsOf<PlaceFlags>(command);
     const { findRun } = await import("../../runtime/records/find-run.ts");
-    const { undoRun } = await import("../../runtime/run/undo.ts");
+    const { undoRun } = await import("../../runtime/undo/undo-run.ts");
     const { plainProgress } = await import("../../tui/plain.ts");
     const { printJson, printWarnings } = await import("../perform.ts");
     const entry = findRun(run, flags.workspace);

@@ -10,7 +10,8 @@ import { type Readiness, readinessOf, whoMayAnswer } from "../plan/readiness.ts"
 import { diffOfRun } from "../records/diff.ts";
 import { findRun } from "../records/find-run.ts";
 import type { RunOptions } from "../run/run.ts";
-import { type Undone, undoRun } from "../run/undo.ts";
+import type { Undone } from "../run/undo.ts";
+import { undoRun } from "../undo/undo-run.ts";
 import { type ConversationOptions, ConversationRun, type TurnResult } from "./conversation.ts";
 
 /** What changed files, as far as `undo` needs to know. */

@@ -13,8 +13,11 @@ export const CUT_SHORT = "The turn was escaped, or left its work in the backgrou
 /** Records what the turn changed, as far as that is known. `now` may also have hours of other people's work. */
 export async function stopOpenTurn(turn: Turn, now: Snapshot, head: string | null): Promise<void> {
   const { session, phase, attempt } = turn;
-  // It ended during its proof, and a hook that was killed leaves its tests running.
-  if (!phase.turn) return void (await stopOwned(session.id));
+  if (!phase.turn) {
+    // It ended during its proof, and a hook that was killed leaves its tests running.
+    await stopOwned(session.id);
+    return;
+  }
 
   const tree = await filesAsLeft(turn, now, head);
   await turn.setAsideShared(tree);
