@@ -52,3 +52,24 @@ describe("after a pull", { tags: ["bwrap"] }, () => {
     expect(project.git("diff", "--name-only", "other")).toBe("");
   });
 });
+
+test.for(["pop", "drop"])(
+  "after git stash %s, undo leaves the user's stashed work as the command did",
+  async (command) => {
+    const project = createProject({ "a.txt": "1\n2\n3\n4\n5\n" });
+    project.write({ "a.txt": "mine\n2\n3\n4\n5\n", "new.txt": "Mine.\n" });
+    project.git("stash", "--include-untracked");
+    const agent = conversationIn(project);
+    await agent.prompt();
+    await agent.stop();
+    // This one finds nothing changed, and goes the quick way.
+    await agent.prompt();
+    project.git("stash", command);
+    const left = { status: project.git("status", "--porcelain"), text: project.read("a.txt") };
+    project.write({ "a.txt": left.text.replace("5", "model") });
+    await agent.stop();
+
+    expect(await project.agent(["undo"])).toMatchObject({ exitCode: 0 });
+    expect({ status: project.git("status", "--porcelain"), text: project.read("a.txt") }).toEqual(left);
+  },
+);

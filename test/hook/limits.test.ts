@@ -68,6 +68,17 @@ describe("in the sandbox", { tags: ["bwrap"] }, () => {
     expect([...keys, "PLAIN"].filter((name) => reason.includes(name))).toEqual(["PLAIN"]);
   });
 
+  test("a secret in the test command is masked before the line cuts the command short", async () => {
+    const secret = "hunter2".repeat(10);
+    const project = configured(
+      { tests: `KEY=${secret} true` },
+      { ".gitignore": ".env\n", ".env": `KEY=${secret}\n` },
+    );
+    const { systemMessage } = await turnIn(project);
+    expect(systemMessage).toContain("KEY=");
+    expect(systemMessage).not.toContain("hunter2");
+  });
+
   test.for(["SIGTERM", "SIGKILL"])(
     "a proof that gets %s leaves no test running, and is made in the next turn",
     async (signal) => {

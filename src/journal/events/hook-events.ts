@@ -18,6 +18,6 @@ export const hookEvents = [
   z
     .object({ type: z.literal("hook.moved"), base: snapshotSchema })
     .describe(
-      "The turn checked out or pulled older commits. Its proof starts from these files, which have them.",
+      "The turn checked out or pulled older commits, or popped an older stash. Its proof starts from these files, which have them.",
     ),
 ] as const;

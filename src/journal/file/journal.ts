@@ -94,8 +94,8 @@ export class Journal {
   }
 
   /** A text as the journal would keep it. */
-  masked(text: string): string {
-    return this.#mask({ text }).text;
+  masked<Value>(value: Value): Value {
+    return this.#mask({ value }).value;
   }
 
   /** Calls `listener` with every event so far, then with each new one. Returns the way to stop. */

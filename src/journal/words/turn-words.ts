@@ -52,7 +52,7 @@ export function turnReport(end: TurnEnd): string {
     changed.length > 0
       ? `changed ${names(changed)}${withEarlierTurn ? ", with the turn before" : ""}`
       : "changed nothing",
-    end.checkedOut.length > 0 && `${names(end.checkedOut)} came from other commits, not proved`,
+    end.checkedOut.length > 0 && `${names(end.checkedOut)} came from older commits or a stash, not proved`,
     shared && describeShared(shared),
     ...(proof ? proofParts(proof, confined) : []),
     old.length > 0 && `failed before too: ${names(old.map(subjectOf))}`,

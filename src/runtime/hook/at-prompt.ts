@@ -10,6 +10,7 @@ import type { HookReply, PromptEvent } from "./event.ts";
 import { CUT_SHORT, stopOpenTurn } from "./open-turn.ts";
 import { rememberFiles } from "./remember.ts";
 import { readSettings } from "./settings.ts";
+import { listStashes } from "./stashes.ts";
 import { Turn } from "./turn.ts";
 import { saveTurnStart } from "./turn-start.ts";
 
@@ -32,7 +33,11 @@ export async function atPrompt(
   const left = open && (await closeUnfinished(open, before, head));
   const base = left === "unproved" ? open?.base : undefined;
   if (base === undefined) {
-    saveTurnStart(journal.folder, { transcript: event.transcript, settings: readSettings(workspace.root) });
+    saveTurnStart(journal.folder, {
+      transcript: event.transcript,
+      settings: readSettings(workspace.root),
+      stashes: await listStashes(workspace),
+    });
   }
   Turn.begin(session, event, { before, base, head });
   await rememberFiles(workspace, before);

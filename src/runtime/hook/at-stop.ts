@@ -60,7 +60,7 @@ async function conclude(
   turn.record({ type: "attempt.judged", attempt, claims, faults, baseline, tree });
 
   if (faults.length > 0 && maySendBack(turn, tree, shared)) {
-    const reason = objection(faults, shared);
+    const reason = objection(session.journal.masked(faults), shared);
     turn.record({ type: "hook.objected", tree });
     turn.beginAttempt(event, reason);
     return { decision: "block", reason };
@@ -85,7 +85,8 @@ async function conclude(
     sentBack,
     shared,
   };
-  return { systemMessage: turnReport(end) };
+  // A secret that is cut short is no longer recognised, so it is masked first.
+  return { systemMessage: turnReport(session.journal.masked(end)) };
 }
 
 function outcomeOf({ faults: [fault], said, proof, notProved }: Judgement): Outcome {

@@ -7,6 +7,7 @@ import { nestingDepth } from "../../process/environment.ts";
 import { projectCommand } from "../../proof/project-commands.ts";
 import { printable } from "../../text/text.ts";
 import { repositoryOf } from "../../verify/files/discovery.ts";
+import { maskByLine } from "../../verify/secrets/mask.ts";
 import { withConversation } from "./conversation.ts";
 import type { HookEvent, HookReply } from "./event.ts";
 import { isTurnedOn, rootOf } from "./place.ts";
@@ -43,6 +44,7 @@ export async function answerEvent(event: HookEvent, signal: AbortSignal): Promis
         : { systemMessage: safe(reply.systemMessage) };
     });
   } catch (error) {
-    return { systemMessage: notProvedLine(error instanceof Error ? error.message : String(error)) };
+    const cause = maskByLine(error instanceof Error ? error.message : String(error));
+    return { systemMessage: printable(notProvedLine(cause)).toWellFormed() };
   }
 }

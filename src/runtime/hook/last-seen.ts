@@ -11,7 +11,7 @@ import { storeFolder } from "../../workspace/store/state-folders.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import type { TurnStart } from "./turn-start.ts";
 
-export interface LastSeen extends Pick<TurnStart, "settings"> {
+export interface LastSeen extends Pick<TurnStart, "settings" | "stashes"> {
   tree: Snapshot;
   origin: Origin;
   terms: StampTerms;

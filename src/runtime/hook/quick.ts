@@ -31,7 +31,8 @@ export async function recordQuickly(event: HookEvent): Promise<boolean> {
     if (event.name === "Stop") return appendToTail(folder, (last) => endOfTurn(event, seen, last));
     return appendToTail(folder, (last) => {
       const events = last.length === 0 ? firstTurn(event, seen, id, root) : nextTurn(event, seen, last);
-      if (events) saveTurnStart(folder, { transcript: event.transcript, settings: seen.settings });
+      const { settings, stashes } = seen;
+      if (events) saveTurnStart(folder, { transcript: event.transcript, settings, stashes });
       return events;
     });
   } finally {

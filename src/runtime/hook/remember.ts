@@ -3,6 +3,7 @@ import { stampOf } from "../../workspace/scan/stamp.ts";
 import { stampTerms } from "../../workspace/stamp-terms.ts";
 import type { Snapshot, Workspace } from "../../workspace/workspace.ts";
 import { filesOfSettings, readSettings } from "./settings.ts";
+import { listStashes } from "./stashes.ts";
 import { saveLastSeen } from "./last-seen.ts";
 
 /** Lets the next events go the quick way, for as long as nothing changes. `latest` is a snapshot of a moment ago. */
@@ -25,5 +26,12 @@ export async function rememberFiles(workspace: Workspace, latest: Snapshot): Pro
     return;
   }
   const origin = await readOrigin(workspace, tree, false);
-  saveLastSeen(root, { tree, origin, settings: readSettings(root), terms, stamp });
+  saveLastSeen(root, {
+    tree,
+    origin,
+    settings: readSettings(root),
+    stashes: await listStashes(workspace),
+    terms,
+    stamp,
+  });
 }

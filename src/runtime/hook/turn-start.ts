@@ -7,6 +7,8 @@ import type { Settings } from "./settings.ts";
 export interface TurnStart {
   time: number;
   transcript?: string | undefined;
+  /** As `listStashes` gives them. */
+  stashes?: string[][] | undefined;
   settings: Settings | { problem: string };
 }
 

@@ -10,6 +10,7 @@ import type { Session } from "../run/session.ts";
 import { baseAfterCheckout } from "./checked-out.ts";
 import type { HookEvent, PromptEvent } from "./event.ts";
 import { type Shared, sharedWithOthers } from "./neighbours.ts";
+import { baseAfterPops } from "./stashes.ts";
 import { attemptStarted, jobStarted, type Terms, turnBegan } from "./turn-events.ts";
 import { readTurnStart, type TurnStart } from "./turn-start.ts";
 
@@ -108,11 +109,12 @@ export class Turn {
     if (!this.phase.turn) this.beginAttempt(event, "");
   }
 
-  /** Keeps what a pull or a checkout brought out of its proof, and out of `undo`. */
+  /** Keeps what a pull, a checkout or an older stash brought out of its proof, and out of `undo`. */
   async setAsideCheckedOut(tree: Snapshot): Promise<void> {
     const { workspace, ledger } = this.session;
-    const start = { base: this.firstBase, head: this.head, time: this.start.time };
-    const base = await baseAfterCheckout(workspace, start, tree);
+    const { time, stashes = [] } = this.start;
+    const moved = await baseAfterCheckout(workspace, { base: this.firstBase, head: this.head, time }, tree);
+    const base = await baseAfterPops(workspace, stashes, { base: moved, tree });
     if (base === this.base) return;
     const from = ledger.lane(MAIN_LANE).tree;
     const { tree: to } = await applyChange(workspace, { from: this.base, to: base }, from, "change");
