@@ -1,4 +1,6 @@
 // node:test. `node --test` starts a process for each file, and each of those writes its own results.
+import { ChildProcess } from "node:child_process";
+import { resolve } from "node:path";
 import { errorMessage } from "../error-message.ts";
 import { fileFilter, hideHooks, startResults } from "../results.ts";
 import { type Progress, reportEvents } from "./events.ts";
@@ -6,6 +8,12 @@ import { plainScript } from "./plain-script.ts";
 import { hasLoaded, onFirstTest } from "./stream.ts";
 
 const RUNNER = "node --test";
+
+interface Spawning {
+  file: string;
+  args: string[];
+  envPairs?: string[];
+}
 
 export function hookNodeTest(folder: string): void {
   const file = process.argv[1];
@@ -19,7 +27,19 @@ export function hookNodeTest(folder: string): void {
     readProcess(folder, undefined, (begin) => begin());
   } else {
     startResults(folder, RUNNER).end();
+    skipOtherFiles(fileFilter(folder));
   }
+}
+
+/** A file that is left out would exit at once, but only after Node had started for it. A shell is far quicker. */
+function skipOtherFiles(isNeeded: (file: string) => boolean): void {
+  const prototype = ChildProcess.prototype as unknown as { spawn: (options: Spawning) => unknown };
+  const { spawn } = prototype;
+  prototype.spawn = function (options) {
+    const isTestFile = options.envPairs?.some((pair) => pair.startsWith("NODE_TEST_CONTEXT="));
+    const isLeftOut = isTestFile && !options.args.some((argument) => isNeeded(resolve(argument)));
+    return spawn.call(this, isLeftOut ? { ...options, file: "/bin/sh", args: ["sh", "-c", ":"] } : options);
+  };
 }
 
 /** `whenTestsBegin` never calls back if the file declares no test. */
