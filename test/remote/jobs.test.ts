@@ -125,7 +125,9 @@ describe("jobs on remote workers", { tags: ["peers", "temporal"] }, () => {
         survey: saying({ old: [".total"], recipe: "Write .sum for .total.", example }),
         "each#1/convert": [writing({ "lib/cart.js": "exports.total = 1;" }), renamed("lib/cart.js")],
         "each#2/convert": renamed("lib/cart.test.js"),
-        finish: renamed("lib/cart.js").answer,
+        finish: block([fact("lib/cart.js", 1, renamed("lib/cart.js").write["lib/cart.js"].trim())], {
+          testChanges: [{ test: "lib/cart.test.js", why: "It uses the new name." }],
+        }),
       });
       const run = await runJson(project, ["run", "migrate", "Rename total to sum", ...flags]);
 
@@ -148,7 +150,7 @@ describe("jobs on remote workers", { tags: ["peers", "temporal"] }, () => {
       expect(JSON.parse(receipt).earlier).toMatchObject([example]);
       expect((await project.verify([], { input: receipt })).exitCode).toBe(0);
       expect(JSON.parse(stats).by.executor).toMatchObject([
-        { name: "scripted", jobs: 4, accepted: 4, firstTime: 3, checks: 1 },
+        { name: "scripted", jobs: 4, accepted: 4, unverified: 1, firstTime: 2, checks: 1 },
       ]);
     },
   );

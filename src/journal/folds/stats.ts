@@ -13,7 +13,9 @@ const rowSchema = z.object({
   name: z.string().nullable().describe("Null for a model that was not reported."),
   jobs: whole.describe("The sample size."),
   accepted: whole,
-  unverified: whole.describe("Accepted with nothing strictly checked."),
+  unverified: whole.describe(
+    "Accepted with nothing strictly checked, or with findings that nobody approved.",
+  ),
   firstTime: whole.describe("Verified, and accepted at the first attempt. It is out of `jobs - unverified`."),
   claims: whole,
   falseClaims: z.record(z.string(), whole).describe("By code."),
