@@ -280,3 +280,25 @@ describe("fix, with a runner that is read test by test", () => {
     ]);
   });
 });
+
+test(
+  "a backlog runs fix for a task, and lands its test and its patch as one commit",
+  { tags: ["make"] },
+  async () => {
+    const { project } = setUp({
+      reproduce: REPRODUCE,
+      author: writing({ "lib/cart.js": FIXED }),
+      review: NO_FINDINGS,
+    });
+    const args = ["backlog", "-", "--workflow", "fix", "--branch", "night", "--yes"];
+    const { tasks, stderr } = await runJson(project, args, { input: JSON.stringify([TASK]) });
+
+    expect(tasks, stderr).toMatchObject([{ status: "landed" }]);
+    expect(project.git("log", "--format=%s", "--name-only", "main..night").split(/\n+/)).toEqual([
+      TASK,
+      "lib/cart.js",
+      "lib/empty.test.js",
+    ]);
+    expect(project.git("status", "--short")).toBe("");
+  },
+);
