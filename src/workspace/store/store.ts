@@ -15,7 +15,7 @@ import { whyUnwritable } from "../../paths/unwritable.ts";
 import { writeAtomically } from "../../paths/write-atomically.ts";
 import { type Git, plainGit } from "../../process/git.ts";
 import { type Lock, tryLock } from "../../process/lock.ts";
-import { readIfPresent } from "./disk.ts";
+import { readIfPresent, unlessAbsent } from "./disk.ts";
 import { Objects } from "./objects.ts";
 import { Trees } from "./trees.ts";
 
@@ -99,7 +99,12 @@ export class Store {
 
   close(): void {
     const own = this.writable === this.folder ? join(this.folder, "sessions", this.#session) : this.writable;
-    rmSync(own, { recursive: true, force: true });
+    try {
+      rmSync(own, { recursive: true, force: true });
+    } catch (error) {
+      // Another process has just tried the lock, which made its files again. Whoever next finds it free clears it.
+      if ((error as NodeJS.ErrnoException).code !== "ENOTEMPTY") throw error;
+    }
     if (this.#lock && "release" in this.#lock) this.#lock.release();
     openStores.delete(this);
   }
@@ -149,7 +154,9 @@ export class Store {
     const sessions = join(this.folder, "sessions");
     let alive = 0;
     for (const name of readdirSync(sessions).filter((other) => other !== this.#session)) {
-      const lock = tryLock(join(sessions, name, "lock"), "");
+      // Its process may be removing it just now.
+      const lock = unlessAbsent(() => tryLock(join(sessions, name, "lock"), ""));
+      if (!lock) continue;
       if ("heldBy" in lock) alive++;
       else {
         lock.release();
