@@ -1,7 +1,7 @@
 // How the tests stand before a worker is paid, so that it knows which failures are not its own.
 import type { TestTerms } from "../../journal/events/proof.ts";
 import { runBaseline } from "../../proof/runs/four-runs.ts";
-import { isClean, testsThat } from "../../proof/runs/test-run.ts";
+import { failuresOf, isClean } from "../../proof/runs/test-run.ts";
 import { formatCommand } from "../../text/format.ts";
 import { CopyError } from "../../workspace/copies/setup.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
@@ -35,7 +35,7 @@ export async function recordBaseline(gate: Gate, terms: TestTerms, onDisk: Snaps
   if (progress.baselines.has(command)) return;
   try {
     const { run } = await runBaseline(testBed, { before: startOfChange(gate), onDisk, terms, signal });
-    const failing = [...testsThat("failed", run), ...run.obstacles.values()].flatMap(({ id }) => id || []);
+    const failing = failuresOf(run).flatMap(({ id }) => id || []);
     record({ type: "proof.baseline", command, ok: isClean(run), failing, runners: run.runners });
   } catch (error) {
     // The proof itself will report a copy that cannot be made.

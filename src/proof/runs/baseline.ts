@@ -5,7 +5,7 @@ import { commandIn } from "../project-commands.ts";
 import type { IgnoredKind } from "./ignored-files.ts";
 import type { Remembered, RunMemory } from "./remembered.ts";
 import type { Provisions, RunRequest, TestBed } from "./test-bed.ts";
-import { isClean, obstacleTo, tally, type TestRun, testsThat } from "./test-run.ts";
+import { failuresOf, isClean, obstacleTo, tally, type TestRun, testsThat } from "./test-run.ts";
 
 export interface Baseline extends Remembered {
   /** Why the old files cannot be tested in a copy, with the setting that mends it. */
@@ -54,7 +54,7 @@ async function findBaseline(bed: TestBed, request: Request): Promise<Baseline> {
 
 /** Nothing where the failures have no files to choose them by. */
 export function failingFiles(run: TestRun): string[] | undefined {
-  const files = [...testsThat("failed", run), ...run.obstacles.values()].map(({ file }) => file);
+  const files = failuresOf(run).map(({ file }) => file);
   return run.failsOutside || files.includes("") || files.length === 0 ? undefined : [...new Set(files)];
 }
 
@@ -80,7 +80,7 @@ export async function withSettingsIfNeeded(
     run.tests.get(id)?.status === "failed" || obstacleTo(run, id) !== undefined;
   const stillFails =
     (before.failsOutside && after.failsOutside) ||
-    [...testsThat("failed", after), ...after.obstacles.values()].some(({ id }) => isFailingIn(before, id));
+    failuresOf(after).some(({ id }) => isFailingIn(before, id));
   if (!stillFails || after.timedOut || provisions.lends.includes("plain")) return undefined;
 
   const more: Provisions = { ...provisions, lends: [...provisions.lends, "plain"] };

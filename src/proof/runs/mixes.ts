@@ -3,7 +3,7 @@ import { type Sides } from "../sides/sides.ts";
 import { filledIn, testFilesOf } from "../sides/selection.ts";
 import { failingFiles } from "./baseline.ts";
 import type { Label, RunRequest, TestBed } from "./test-bed.ts";
-import { ran, type Test, type TestRun, testsThat } from "./test-run.ts";
+import { failuresOf, ran, type Test, type TestRun, testsThat } from "./test-run.ts";
 
 /** Runs the command on a snapshot, with the baseline's provisions. */
 export type Run = (
@@ -18,8 +18,6 @@ export interface Confirmed extends TestRun {
   /** What failed in one of two runs on the same files. It stands as passed. */
   flaky: Failure[];
 }
-
-const failuresOf = (run: TestRun): Failure[] => [...testsThat("failed", run), ...run.obstacles.values()];
 
 const hasFailure = (run: TestRun, id: string): boolean =>
   run.tests.get(id)?.status === "failed" || run.obstacles.has(id);

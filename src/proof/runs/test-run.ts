@@ -48,6 +48,12 @@ export const ran = (test: Test | undefined): test is Test & { status: "passed" |
 export const testsThat = (status: TestStatus, { tests }: TestRun): Test[] =>
   [...tests.values()].filter((test) => test.status === status);
 
+/** The tests that failed, and whatever kept others from running. */
+export const failuresOf = (run: TestRun): (Test | Obstacle)[] => [
+  ...testsThat("failed", run),
+  ...run.obstacles.values(),
+];
+
 export const isClean = (run: TestRun): boolean =>
   run.exitCode === 0 && !run.unreadable && run.obstacles.size === 0 && testsThat("failed", run).length === 0;
 

@@ -8,7 +8,7 @@ import { commandIn } from "../../proof/project-commands.ts";
 import { prove } from "../../proof/prove.ts";
 import { type BaselineRequest, runBaseline } from "../../proof/runs/four-runs.ts";
 import type { TestBed } from "../../proof/runs/test-bed.ts";
-import { testsThat } from "../../proof/runs/test-run.ts";
+import { failuresOf } from "../../proof/runs/test-run.ts";
 import { CONFIG_FILE } from "../../proof/top-files.ts";
 import { formatCommand, formatDuration } from "../../text/format.ts";
 import { confinementOf } from "../../workspace/copies/confinement.ts";
@@ -115,7 +115,7 @@ async function proveOn(
   const broken = proof.findings.filter(({ code }) => code === "BROKEN");
   if (!turn.continuesEarlier || broken.length === 0) return { proof, inherited: [] };
   const { run } = await runBaseline(bed, { ...request, before: turn.before });
-  const failing = new Set([...testsThat("failed", run), ...run.obstacles.values()].map(({ id }) => id));
+  const failing = new Set(failuresOf(run).map(({ id }) => id));
   const inherited = broken.filter((finding) => {
     const tests = testsOf(finding);
     return tests.length > 0 ? tests.every((test) => failing.has(test)) : run.failsOutside;

@@ -1,7 +1,7 @@
 // Runs a merge queue's tests once before any worker is paid. The first items then all find that run remembered.
 import { testBedFor } from "../../../job/proving/test-bed.ts";
 import { checkRunnable, runBaseline } from "../../../proof/runs/four-runs.ts";
-import { isClean, type TestRun, testsThat } from "../../../proof/runs/test-run.ts";
+import { failuresOf, isClean, type TestRun } from "../../../proof/runs/test-run.ts";
 import { formatList } from "../../../text/format.ts";
 import { type Failure, stoppedAt } from "../../run/stage.ts";
 import { copyFailure } from "../copies.ts";
@@ -37,7 +37,7 @@ export async function tryTests(queue: MergeQueue): Promise<Failure | undefined> 
 }
 
 function failingAlready(run: TestRun): string {
-  const failing = [...testsThat("failed", run), ...run.obstacles.values()]
+  const failing = failuresOf(run)
     .map(({ id }) => id)
     .filter(Boolean);
   return failing.length > 0
