@@ -1,5 +1,7 @@
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { afterAll, expect, onTestFinished } from "vitest";
 import { peerPath, programPath } from "../support/programs.ts";
@@ -60,3 +62,46 @@ export async function openPage(url, options = {}) {
 
 /** Expects of a locator's text, and waits for it to come true. */
 export const expectText = (locator) => expect.poll(() => locator.innerText(), { timeout: 60_000 });
+
+export const button = (page, name) => page.getByRole("button", { name, exact: true });
+
+export const PHONE = { width: 390, height: 800 };
+
+/** What axe-core finds wrong with the page as it stands: each rule, with the elements that break it. */
+async function violationsOf(page) {
+  // Evaluated, since the page's policy refuses an added script.
+  await page.evaluate(readFileSync(join(peerPath("axe-core"), "axe.min.js"), "utf8"));
+  const { violations } = await page.evaluate("axe.run({ resultTypes: ['violations'] })");
+  return violations.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html).join(" ")}`);
+}
+
+/**
+ * Expects the page to pass axe-core and not to scroll sideways, on a desktop and a phone, light and dark. With
+ * SCREENSHOTS set to a folder, it saves a picture of each there, under `name`.
+ */
+export async function expectUsable(page, name) {
+  const desktop = page.viewportSize();
+  for (const viewport of [PHONE, desktop]) {
+    await page.setViewportSize(viewport);
+    for (const colorScheme of ["dark", "light"]) {
+      await page.emulateMedia({ colorScheme });
+      const label = `${name}-${viewport.width}-${colorScheme}`;
+      const folder = process.env.SCREENSHOTS;
+      if (folder) await page.screenshot({ path: join(folder, `${label}.png`), fullPage: true });
+      expect(await violationsOf(page), label).toEqual([]);
+      expect(await page.evaluate("document.documentElement.scrollWidth"), label).toBe(viewport.width);
+    }
+  }
+}
+
+/** Presses Tab until `locator` has the focus, and expects the focus to be drawn. */
+export async function tabTo(page, locator) {
+  await locator.waitFor();
+  const hasFocus = () => locator.evaluate((element) => element.matches(":focus"));
+  for (let presses = 0; presses < 200 && !(await hasFocus()); presses++) await page.keyboard.press("Tab");
+  const outline = await locator.evaluate((element) => {
+    const { outlineStyle } = element.ownerDocument.defaultView.getComputedStyle(element);
+    return { focused: element.matches(":focus-visible"), outlineStyle };
+  });
+  expect(outline).toMatchObject({ focused: true, outlineStyle: "solid" });
+}

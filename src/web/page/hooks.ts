@@ -1,24 +1,46 @@
 import { useEffect, useState } from "preact/hooks";
 import type { RunView } from "../run-view.ts";
 import type { LogLine, RunUpdate } from "../watch-run.ts";
-import { request, requestLines } from "./api.ts";
+import { Disconnected, lost, request, requestLines } from "./api.ts";
 
 export interface Loaded<Data> {
   data?: Data | undefined;
   error?: string;
 }
 
+const RECONNECT_MS = 1000;
+
+/** Does `load`, and again for as long as the server is out of reach. It returns what stops that. */
+function keepTrying(
+  load: (signal: AbortSignal) => Promise<unknown>,
+  onError: (message: string) => void,
+): () => void {
+  const leaving = new AbortController();
+  const { signal } = leaving;
+  function attempt(): void {
+    if (signal.aborted) return;
+    load(signal).catch((error: Error) => {
+      if (signal.aborted) return;
+      onError(error.message);
+      if (error instanceof Disconnected) setTimeout(attempt, RECONNECT_MS);
+    });
+  }
+  attempt();
+  return () => leaving.abort();
+}
+
 /** Loads `path`, and again when `version` changes. What is shown stays until its replacement has come. */
 export function useData<Data>(path: string, version?: unknown): Loaded<Data> {
   const [state, setState] = useState<Loaded<Data> & { path: string }>();
-  useEffect(() => {
-    let current = true;
-    request<Data>(path).then(
-      (data) => current && setState({ path, data }),
-      ({ message }: Error) => current && setState({ path, error: message }),
-    );
-    return () => void (current = false);
-  }, [path, version]);
+  useEffect(
+    () =>
+      keepTrying(
+        (signal) => request<Data>(path).then((data) => signal.aborted || setState({ path, data })),
+        (error) =>
+          setState((shown) => ({ path, error, data: shown?.path === path ? shown.data : undefined })),
+      ),
+    [path, version],
+  );
   return state?.path === path ? state : {};
 }
 
@@ -51,22 +73,22 @@ function useVisible(): boolean {
   return visible;
 }
 
-/** A run as it goes on. */
+/** A run as it goes on. After a dropped connection it catches up, and has an `error` until then. */
 export function useRun(id: string | undefined): Loaded<{ view: RunView; log: LogLine[] }> {
   const [state, setState] = useState<Loaded<{ view: RunView; log: LogLine[] }>>({});
   const visible = useVisible();
   useEffect(() => {
     if (id === undefined || !visible) return undefined;
-    const leaving = new AbortController();
-    let log: LogLine[] = [];
-    const onUpdate = ({ view, lines }: RunUpdate): void => {
-      log = log.concat(lines);
-      setState({ data: { view, log } });
-    };
-    requestLines(`/runs/${id}/updates`, onUpdate, { signal: leaving.signal }).catch(({ message }: Error) => {
-      if (!leaving.signal.aborted) setState(({ data }) => ({ data, error: message }));
-    });
-    return () => leaving.abort();
+    function follow(signal: AbortSignal): Promise<never> {
+      // Each connection sends the log from its start.
+      let log: LogLine[] = [];
+      const onUpdate = ({ view, lines }: RunUpdate): void => {
+        log = log.concat(lines);
+        setState({ data: { view, log } });
+      };
+      return requestLines(`/runs/${id}/updates`, onUpdate, { signal }).then(lost);
+    }
+    return keepTrying(follow, (error) => setState(({ data }) => ({ data, error })));
   }, [id, visible]);
   return state;
 }

@@ -1,4 +1,5 @@
 import { render, type VNode } from "preact";
+import { readAddress } from "./address.ts";
 import { takeToken } from "./api.ts";
 import { ChatPage } from "./chat-page.tsx";
 import { RunPage } from "./run-page.tsx";
@@ -17,7 +18,7 @@ let visits = 0;
 
 function show(): void {
   takeToken();
-  const [, section = "runs", id] = /^#\/(\w+)(?:\/(\w[\w.-]*))?$/.exec(location.hash) ?? [];
+  const { section, id } = readAddress();
   render(
     <>
       <nav>

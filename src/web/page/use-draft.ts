@@ -1,0 +1,27 @@
+import { useState } from "preact/hooks";
+
+/** Holds what the browser has no room to store, until the page is reloaded. */
+const unstored = new Map<string, string>();
+
+export const readDraft = (key: string): string =>
+  unstored.get(key) ?? sessionStorage.getItem(`draft:${key}`) ?? "";
+
+export function writeDraft(key: string, text: string): void {
+  unstored.delete(key);
+  try {
+    if (text === "") sessionStorage.removeItem(`draft:${key}`);
+    else sessionStorage.setItem(`draft:${key}`, text);
+  } catch {
+    unstored.set(key, text);
+  }
+}
+
+/** Like `useState`, for typed text. The tab keeps it through Back and a reload, until it is set to "". */
+export function useDraft(key: string): [string, (text: string) => void] {
+  const [, redraw] = useState<object>();
+  function setText(text: string): void {
+    writeDraft(key, text);
+    redraw({});
+  }
+  return [readDraft(key), setText];
+}
