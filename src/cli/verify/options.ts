@@ -33,10 +33,9 @@ Examples:
 Exit status: 0 every claim holds; 1 one is false, or an input has none; 2 wrong usage or unreadable input.
 With --change: 0 holds; 1 fails; 3 needs a look; 2 wrong usage or no way to run the tests.`;
 
-/** Throws commander's error after it has printed the help, the version or what is wrong. */
-export function parseOptions(argv: string[]): Options {
+export function verifyProgram(): Command {
   const checking = ["staged", "all", "fix", "rev", "before", "last", "input", "output", "json"];
-  const command = new Command("harness-verify")
+  return new Command("harness-verify")
     .description(
       "Prove a change by its tests, or check that result blocks and citations quote their files truly.",
     )
@@ -95,9 +94,12 @@ export function parseOptions(argv: string[]): Options {
     .option("--timeout <duration>", "with --change, the longest that one run of the tests may take")
     .version(manifest.version)
     .addHelpText("after", EPILOGUE)
-    .exitOverride()
-    .parse(argv);
+    .exitOverride();
+}
 
+/** Throws commander's error after it has printed the help, the version or what is wrong. */
+export function parseOptions(argv: string[]): Options {
+  const command = verifyProgram().parse(argv);
   const { input, json, format, ...flags } = command.opts<
     Partial<Options> & { input?: string; json?: boolean }
   >();
