@@ -34,8 +34,13 @@ const contextSchema = z.strictObject({
     .min(0.3)
     .max(0.95)
     .optional()
-    .describe("The share of the window that starts a compaction."),
-  keep: z.number().min(0).max(0.5).optional().describe("The share of the window kept word for word."),
+    .describe("The share of the window that starts a compaction: 0.7 for a builder, 0.85 for an evaluator."),
+  keep: z
+    .number()
+    .min(0)
+    .max(0.5)
+    .optional()
+    .describe("The share kept word for word: 0.15 or 0.35, and at most half of `compactAt`."),
   window: z.int().min(4000).optional().describe("Tokens to use at most, in place of the model's window."),
 });
 export type ContextSettings = z.infer<typeof contextSchema>;
@@ -43,16 +48,16 @@ export type ContextSettings = z.infer<typeof contextSchema>;
 /** A job's `agent` key. */
 export const agentSettingsSchema = z
   .strictObject({
-    middleware: switches(MIDDLEWARE).optional().describe("Set one to false to switch it off."),
+    middleware: switches(MIDDLEWARE).optional().describe("Set one to `false` to switch it off."),
     use: z
       .array(z.string())
       .optional()
       .describe("Modules of your own middleware, relative to the workspace."),
-    tools: switches(TOOLS).optional().describe("Set one to false to withhold it."),
-    context: contextSchema.optional(),
-    sandbox: z.boolean().optional().describe("Run shell commands in an OS sandbox."),
+    tools: switches(TOOLS).optional().describe("Set one to `false` to withhold it."),
+    context: contextSchema.optional().describe("When and how the history is summarised."),
+    sandbox: z.boolean().optional().describe("Hold shell commands to the job's `write` and `network`."),
   })
-  .describe("Settings of our own loop.");
+  .describe("Settings of the built-in agent.");
 export type AgentSettings = z.infer<typeof agentSettingsSchema>;
 
 /** What these start runs outside the sandbox, so a sandboxed job gets them only by asking. */

@@ -12,14 +12,14 @@ const taken = z
 export const awayEvents = [
   z
     .object({ type: z.literal("job.copied"), folder: z.string(), tree: snapshotSchema })
-    .describe("The job got a copy of these files. Until it returns, its events speak of that copy."),
+    .describe("The job got a copy of these files. Until it returns, its events describe that copy."),
   z
     .object({
       type: z.literal("job.sent"),
       id: z.string().describe("What the queue knows it by."),
       tree: snapshotSchema,
     })
-    .describe("The job left with these files. Until it returns, its events speak of a worker's copy."),
+    .describe("The job left for a remote worker. Until it returns, its events describe that worker's copy."),
   taken,
   z
     .object({

@@ -81,7 +81,7 @@ export const jobEvents = [
         .optional()
         .describe("Whether its programs run in a sandbox. Absent for a turn of a conversation."),
     })
-    .describe("The gate opened, or opened again on a resume."),
+    .describe("A job began, or began again on a resume."),
   z
     .object({
       type: z.literal("attempt.started"),
@@ -93,7 +93,7 @@ export const jobEvents = [
       git: z.unknown().optional().describe("HEAD, and the hooks and configuration of the user's git."),
       prompt: z.string(),
     })
-    .describe("A worker is about to be paid."),
+    .describe("A worker is about to get this prompt."),
   z
     .object({
       type: z.literal("attempt.answered"),
@@ -126,7 +126,7 @@ export const jobEvents = [
       output: z.string(),
       tree: snapshotSchema.describe("The files that the job's checks began on."),
     })
-    .describe("That check ended."),
+    .describe("A check ended."),
   z
     .object({ type: z.literal("check.comparing"), command: z.string() })
     .describe("A failed check is being tried without the worker's change."),
@@ -141,7 +141,7 @@ export const jobEvents = [
     .describe("The harness runs the tests for a proof."),
   testRunSummarySchema
     .extend({ type: z.literal("tests.finished") })
-    .describe("That run ended, or was remembered."),
+    .describe("A run of the tests ended, or was taken from the cache."),
   z
     .object({
       type: z.literal("proof.baseline"),

@@ -88,7 +88,7 @@ export const runEvents = [
       tree: snapshotSchema,
       branch: z.string().optional().describe("The branch that was checked out, or `HEAD` if none was."),
     })
-    .describe("Always the first event."),
+    .describe("A run began. It is always the first event."),
   z
     .object({
       type: z.literal("run.resumed"),
@@ -129,10 +129,12 @@ export const phaseEvents = [
       before: snapshotSchema,
     })
     .describe("A phase began, or began again on a resume."),
-  outcomeSchema.extend({ type: z.literal("phase.settled") }).describe("It ended. A resume reuses this."),
+  outcomeSchema
+    .extend({ type: z.literal("phase.settled") })
+    .describe("A phase ended. A resume reuses its outcome."),
   z
     .object({ type: z.literal("phase.stopped"), tree: snapshotSchema })
-    .describe("It was paused or interrupted, and its work was left as it is."),
+    .describe("A phase was paused or interrupted, and its work was left as it is."),
   z
     .object({ type: z.literal("files.edited"), lane, from: snapshotSchema, to: snapshotSchema })
     .describe("Someone other than the run changed files. Those changes survive `restore` and `undo`."),
@@ -173,5 +175,5 @@ export const phaseEvents = [
       text: z.string(),
       by: z.enum(["person", "--yes"]),
     })
-    .describe("The person's word."),
+    .describe("A person approved, rejected or answered."),
 ] as const;

@@ -31,7 +31,7 @@ export const workerEvents = [
     .describe("The worker called a tool."),
   z
     .object({ type: z.literal("tool.finished"), id: z.string(), ok: z.boolean() })
-    .describe("That call returned."),
+    .describe("A tool call returned."),
   z
     .object({ type: z.literal("worker.usage"), usage: usageSchema })
     .describe("What this turn has used so far. Each replaces the last one of its turn."),

@@ -8,7 +8,7 @@ const variables = z.record(z.string(), z.string());
 
 const provider = z
   .strictObject({
-    baseUrl: url.describe("Where its API is."),
+    baseUrl: url.describe("The address of its API."),
     apiKeyEnv: z
       .string()
       .regex(/^[a-z_]\w*$/i, "must be the name of an environment variable, not the key")
@@ -18,10 +18,13 @@ const provider = z
   .partial();
 
 const mcpServer = z.union([
-  z.strictObject({ command: argv.describe("The program and its arguments."), env: variables.optional() }),
   z.strictObject({
-    url: url.describe("A server that speaks streamable HTTP."),
-    headers: variables.optional(),
+    command: argv.describe("The program to start, and its arguments."),
+    env: variables.optional().describe("Variables for that program."),
+  }),
+  z.strictObject({
+    url: url.describe("In place of `command`: a server that speaks streamable HTTP."),
+    headers: variables.optional().describe("Headers to send to that server."),
   }),
 ]);
 
@@ -36,20 +39,24 @@ const tls = z
 
 const temporal = z
   .strictObject({
-    address: text.describe("HOST:PORT. With it, run, dispatch and resume send their jobs to remote workers."),
-    namespace: text,
-    taskQueue: text,
-    tls: z.union([z.boolean(), tls]).describe("On by default when TEMPORAL_API_KEY is set."),
+    address: text.describe("HOST:PORT. With it, runs send their jobs to remote workers."),
+    namespace: text.describe("Its namespace. `default` by default."),
+    taskQueue: text.describe("The queue. Give each project its own. `harness-kit` by default."),
+    tls: z
+      .union([z.boolean(), tls])
+      .describe("`true`, or the keys below. On by default when `TEMPORAL_API_KEY` is set."),
   })
   .partial();
 
 const sandbox = z
   .strictObject({
-    write: z.array(text).describe("More folders that they may write. ~ is your home folder."),
-    env: z.array(text).describe("Keys to models that checks are given all the same, by the variable's name."),
+    write: z.array(text).describe("More folders that checks may write. `~` is your home folder."),
+    env: z.array(text).describe("Names of model API keys that checks may see."),
     network: z
       .boolean()
-      .describe("false closes the network to checks. true opens it to the tests that the hook runs."),
+      .describe(
+        "`false` closes the network to checks, except in a job with `serve`. `true` opens it to the tests that the hook runs.",
+      ),
   })
   .partial();
 
@@ -57,15 +64,25 @@ const sandbox = z
 export const configSchema = z
   .strictObject({
     executor: text.describe(
-      "The worker for jobs that name none: auto, claude, codex, agent or a configured name.",
+      "The worker for jobs that name none. The default, `auto`, is the first one that is ready.",
     ),
-    model: text.describe("The built-in agent's model, as PROVIDER/MODEL."),
+    model: text.describe("The built-in agent's model, as `PROVIDER/MODEL`. `HARNESS_MODEL` wins over it."),
     providers: z.record(z.string(), provider).describe("Model providers for the built-in agent."),
     executors: executorsSchema,
-    inputs: z.record(z.string(), z.unknown()).describe("Defaults for workflow inputs of these names."),
+    inputs: z.record(z.string(), z.unknown()).describe("Values for any workflow's inputs of these names."),
     tests: z
-      .union([text, testSettingsSchema.extend({ run: z.union([text, argv]).optional() })])
-      .describe("How a change is proved: defaults for --change, and for jobs that have `tests`."),
+      .union([
+        text,
+        testSettingsSchema.extend({
+          run: z
+            .union([text, argv])
+            .optional()
+            .describe("The test command. By default it is found from the project's files."),
+        }),
+      ])
+      .describe(
+        "The test command, or the keys below. The command also serves as `inputs.test`, and the reverse.",
+      ),
     fork: z
       .strictObject({
         copy: z.array(text).describe("Ignored files and folders that every copy gets, however large."),
@@ -75,22 +92,29 @@ export const configSchema = z
       .describe("What a job's copy needs beyond your files."),
     sandbox: z
       .union([z.boolean(), sandbox])
-      .describe("How checks and workers are confined. false is not at all."),
+      .describe("How checks and workers are confined. `false` switches the sandbox off."),
     mcp: z.record(z.string(), mcpServer).describe("MCP servers that a job can ask for by name."),
-    browser: text.describe("The path of Chromium or Chrome, for the built-in MCP server browser."),
+    browser: text.describe(
+      "The path of Chromium or Chrome, for the MCP server `browser`. By default it is found on PATH.",
+    ),
     notify: z
       .union([text, argv])
       .describe(
         "A command that gets a backlog's summary on standard input, when it ends or first needs a person.",
       ),
     temporal: temporal.describe("The Temporal server that queues jobs for remote workers."),
-    gitRemote: text.describe("The URL or name of the git remote through which files reach remote workers."),
+    gitRemote: text.describe(
+      "The URL, path or name of the git remote through which files reach remote workers.",
+    ),
     verify: z
       .strictObject({
-        include: z.array(text).describe("Globs of the files that harness-verify checks."),
-        exclude: z.array(text).describe("Globs of the files that it leaves out."),
+        include: z
+          .array(text)
+          .describe("Globs of the documents to check. `**/*.{md,mdx}` and `**/*.hk.*` by default."),
+        exclude: z.array(text).describe("Globs of the documents to leave out."),
       })
-      .partial(),
+      .partial()
+      .describe("Which files `harness-verify --all` and `--staged` read."),
   })
   .partial();
 

@@ -1,4 +1,4 @@
-// The YAML of a workflow, key by key. The descriptions are what an editor shows.
+// The YAML of a workflow, key by key. The descriptions are what an editor and the manual show.
 import * as z from "zod";
 import { agentSettingsSchema } from "../../agent/settings.ts";
 import { parseDuration } from "./duration.ts";
@@ -43,9 +43,9 @@ const check = z.strictObject({
     .boolean()
     .optional()
     .describe(
-      "With expect: fail, tests that cannot load count as failing, as their code is not written yet.",
+      "With `expect: fail`, tests that cannot load count as failing, as their code is not written yet.",
     ),
-  timeout: duration.optional(),
+  timeout: duration.optional().describe("The longest the check may take."),
   when: condition.optional().describe("A CEL condition. The check is left out unless it holds."),
 });
 
@@ -57,9 +57,13 @@ export const testSettingsSchema = z
     files: oneOrMore(text).describe(
       "Globs of the tests and what configures them, in place of the usual ones.",
     ),
-    known: oneOrMore(text).describe("Names or globs of tests that may fail."),
-    onLook: z.enum(["ask", "accept", "reject"]).describe("What to do with work whose proof needs a look."),
-    timeout: duration.describe("The longest that one run of the command may take."),
+    known: oneOrMore(text).describe(
+      "Tests, suites or files that may fail, by name or glob. One that passed before must still pass.",
+    ),
+    onLook: z
+      .enum(["ask", "accept", "reject"])
+      .describe("What a job does when its proof needs a look. `ask` by default."),
+    timeout: duration.describe("The longest that one run of the command may take. 30m by default."),
   })
   .partial();
 
@@ -78,7 +82,7 @@ const land = z
     id: text.describe("A template: the item's id. By default its number, or the name of its phase."),
     title: text.describe("A template: what the item is called. By default its id."),
     after: oneOrMore(text).describe("Templates: the ids of the items that must land before it starts."),
-    tests: tests.describe("The test command that proves every landing, besides those of the items' jobs."),
+    tests: tests.describe("As a job's `tests`. It proves every landing."),
   })
   .partial();
 
@@ -86,23 +90,29 @@ const land = z
 export const jobSettingsSchema = z
   .strictObject({
     executor: oneOrMore(text).describe(
-      "claude, codex, agent, auto or a configured name; a list falls back in order.",
+      "The worker: a built-in name, a configured one or `auto`. A list falls back in order.",
     ),
-    unlike: text.describe("An executor, such as an author's. The other of claude and codex is tried first."),
-    model: text.describe("The model to ask the worker for."),
+    unlike: text.describe(
+      "An executor to avoid, such as the author's: the other of `claude` and `codex` is tried first. `executor` and `model` win over it.",
+    ),
+    model: text.describe("The model. With a list of executors, it is for the first only."),
     system: z.string().describe("A system prompt for the worker."),
     maxTurns: count.describe("The most model turns the worker may take."),
-    contextFiles: oneOrMore(text).describe("Files or globs to put in the brief, with line numbers."),
+    contextFiles: oneOrMore(text).describe(
+      "Files or globs to put in the brief, up to 1 MB. A glob skips what git ignores.",
+    ),
     constraints: oneOrMore(text).describe("Sentences to add to the brief."),
-    write: write.describe('Globs the job may change; "!glob" excludes. Without it the job is read-only.'),
-    allow: oneOrMore(text).describe('Command prefixes the worker may run besides its checks; "*" is any.'),
-    network: z.boolean().describe("Whether the worker's commands may use the network."),
-    inPlace: z.boolean().describe("Work in the user's own files, and not in a copy."),
+    write: write.describe("Globs the job may change; `!glob` excludes. Without it the job is read-only."),
+    allow: oneOrMore(text).describe("Command prefixes the worker may run besides its checks; `*` is any."),
+    network: z.boolean().describe("Whether the worker may use the network. `false` by default."),
+    inPlace: z.boolean().describe("Work in your own files, and not in a copy."),
     checks: z
       .union([text, check, z.array(z.union([command, check]))])
-      .describe("Commands the harness runs after the worker answers."),
+      .describe(
+        "Commands the harness runs after the worker answers. Each is a command, or has the keys below.",
+      ),
     tests: tests.describe(
-      "The test command that proves the job's change. true is the configuration's, or the project's.",
+      "Proves the job's change: a test command, `true` for the project's, or the keys of the configuration's `tests` with an optional `when`.",
     ),
     evidence: z
       .strictObject({
@@ -115,19 +125,21 @@ export const jobSettingsSchema = z
       })
       .partial()
       .describe("What the answer must prove."),
-    base: text.describe('The snapshot or git revision that at: "before" means in a fact.'),
+    base: text.describe(
+      'The snapshot or git revision that `at: "before"` cites, and that the proof starts from. By default the start of the job.',
+    ),
     output: z
       .union([text, z.array(z.unknown()), values])
       .describe(
-        "The type of the answer's data: string, number, boolean, fact, a | b, [T], or a map (key? is optional).",
+        "The type of the answer's `data`: `string`, `number`, `boolean`, `fact`, `a | b`, `[T]`, or a map (`key?` is optional).",
       ),
     verify: z
       .enum(["strict", "relocate", "warn", "off"])
-      .describe("How strictly facts are held to the files."),
-    retries: z.int().min(0).max(100).describe("Repair turns after a rejection. 2 by default."),
+      .describe("How strictly facts are held to the files. `strict` by default."),
+    retries: z.int().min(0).max(100).describe("Repair turns after a rejection, up to 100. 2 by default."),
     timeout: durationOrComputed.describe("The longest the job may take. 2h by default."),
     stallTimeout: duration.describe("Silence allowed while no tool is running. 10m by default."),
-    mcp: oneOrMore(text).describe("MCP servers the worker may use: browser, or configured ones."),
+    mcp: oneOrMore(text).describe("MCP servers the worker may use: `browser`, or configured ones."),
     serve: z
       .strictObject({ command, url: text })
       .describe("A server that runs during the job, once its URL answers."),
@@ -136,12 +148,17 @@ export const jobSettingsSchema = z
   .partial();
 
 export const commonSchema = z.strictObject({
-  name: text.describe("Unique in this file. Later phases read its results by this name."),
+  name: text.describe("Unique in this file: a letter, then letters, digits, `_` and `-`."),
   description: z.string().optional().describe("A note for whoever reads the workflow."),
   when: condition.optional().describe("A CEL condition. The phase is skipped unless it holds."),
   timeout: duration.optional().describe("The longest the phase may take."),
   continueOnFailure: z.boolean().optional().describe("Go on to the next phase even if this one fails."),
-  humanConfirm: z.boolean().optional().describe("Pause for a person's approval after this phase."),
+  humanConfirm: z
+    .boolean()
+    .optional()
+    .describe(
+      "Pause for approval afterwards. A job that is sent back runs again with the comment; any other phase fails.",
+    ),
 });
 
 const phaseList = z.array(z.unknown()).min(1);
@@ -162,7 +179,7 @@ export const phaseSchemas = {
     stdin: scalar.optional().describe("The command's standard input. A template."),
   }),
   script: commonSchema.extend({
-    script: text.describe("A .js or .mjs module, relative to this file."),
+    script: text.describe("A JavaScript module, relative to this file. It runs in a child process."),
     args: z.array(scalar).optional().describe("The script's arguments. Each is a template."),
     with: values.optional().describe("The script's input. Each string in it is a template."),
     env: env.optional(),
@@ -171,10 +188,12 @@ export const phaseSchemas = {
     ask: text.describe("A question for a person. The answer is the phase's output."),
   }),
   restore: commonSchema.extend({
-    restore: text.describe("A snapshot of this run, such as {{ build.before }}."),
+    restore: text.describe("A snapshot of this run, such as `{{ build.before }}`, to put the files back to."),
   }),
   commit: commonSchema.extend({
-    commit: text.describe("The message to commit this run's accepted changes with."),
+    commit: text.describe(
+      "Commits the run's accepted changes with this message. Not inside a parallel group.",
+    ),
   }),
   group: commonSchema.extend({
     phases: phaseList,
@@ -184,23 +203,26 @@ export const phaseSchemas = {
         max: z.union([count, computed]).describe("The most rounds."),
         while: condition.optional().describe("A CEL condition, tested before each round."),
         until: condition.optional().describe("A CEL condition, tested after each round."),
-        exhausted: z.enum(["fail", "continue"]).optional().describe("What running out of rounds means."),
+        exhausted: z
+          .enum(["fail", "continue"])
+          .optional()
+          .describe("What running out of rounds means. `fail` by default."),
       })
       .optional()
       .describe("Run the phases in rounds."),
     forEach: z
       .union([text, z.array(z.unknown())])
       .optional()
-      .describe("A CEL expression that gives a list. The phases run for each item."),
+      .describe("A list, or a CEL expression that gives one. The phases run for each `item`."),
     parallel: z
       .union([count, z.boolean(), computed])
       .optional()
-      .describe("How many items, or without forEach how many phases, run at once; true is all."),
+      .describe("How many items, or without `forEach` how many phases, run at once; `true` is all."),
     land: z
       .union([z.boolean(), land])
       .optional()
       .describe(
-        "With parallel: each item lands when it is ready, or goes back to its worker if it does not fit.",
+        "With `parallel`: each item lands when it is ready, or goes back to its worker if it does not fit.",
       ),
   }),
   use: commonSchema.extend({
@@ -211,9 +233,12 @@ export const phaseSchemas = {
 };
 
 export const inputSchema = z.strictObject({
-  type: z.enum(["string", "number", "boolean", "list", "command"]).optional().describe("string by default."),
-  description: z.string().optional(),
-  default: z.unknown().optional().describe("Without one, the input is required."),
+  type: z
+    .enum(["string", "number", "boolean", "list", "command"])
+    .optional()
+    .describe("`string` by default."),
+  description: z.string().optional().describe("What it is for."),
+  default: z.unknown().optional().describe("Without one, the input is required. `null` makes it optional."),
 });
 
 export const executorsSchema = z
@@ -233,8 +258,8 @@ export const executorsSchema = z
 
 export const headSchema = z.strictObject({
   workflow: text.optional().describe("The workflow's name. The file's name by default."),
-  name: text.optional().describe("The same as workflow."),
-  description: z.string().optional().describe("What it does, for harness-agent list."),
+  name: text.optional().describe("The same as `workflow`."),
+  description: z.string().optional().describe("What it does, for `harness-agent list`."),
   inputs: values.optional(),
   defaults: values.optional(),
   executors: executorsSchema.optional(),
@@ -242,11 +267,13 @@ export const headSchema = z.strictObject({
     .strictObject({ usd: z.number().positive(), tokens: count, time: duration })
     .partial()
     .optional()
-    .describe("The run pauses when one of these is spent."),
+    .describe("The run pauses when one of these is spent. That of a used workflow is ignored."),
   autoResume: z
     .boolean()
     .optional()
-    .describe("Running it again with the same inputs takes up a run that was cut short."),
+    .describe(
+      "Running it again with the same inputs resumes its latest run, if that was interrupted or paused.",
+    ),
   phases: phaseList,
 });
 
@@ -258,8 +285,12 @@ export function workflowSchema(): z.ZodType {
     inputs: z
       .record(z.string(), inputSchema.nullable())
       .optional()
-      .describe("Values given with -i NAME=VALUE."),
-    defaults: jobSettingsSchema.optional().describe("Keys that every job in this file inherits."),
+      .describe("Values given with `-i NAME=VALUE`."),
+    defaults: jobSettingsSchema
+      .optional()
+      .describe(
+        "Job keys that every job in this file inherits. A job's own key wins; `evidence` and `agent` merge by key.",
+      ),
     phases,
   });
 }
