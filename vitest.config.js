@@ -11,6 +11,7 @@ const QUICK = [
   "executors/transcripts",
   "journal/format-1",
   "cli/interface",
+  "docs/reference",
   "schemas",
 ].map((files) => `test/${files}.test.ts`);
 

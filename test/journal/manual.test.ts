@@ -1,15 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { lineSchemas } from "../../src/journal/events/events.ts";
 import { packageRoot } from "../support/project.ts";
 import { projectWithRun, receipt } from "./format-1-run.ts";
 
-const manual = readFileSync(join(packageRoot, "docs/telemetry.md"), "utf8");
-
-test("the manual lists every type of event", () => {
-  expect([...lineSchemas().keys()].filter((type) => !manual.includes(`\`${type}\``))).toEqual([]);
-});
+const manual = readFileSync(join(packageRoot, "docs/reference/events.md"), "utf8");
 
 test("the manual's jq recipes work", { tags: ["jq"] }, async () => {
   const project = projectWithRun();
