@@ -1,4 +1,4 @@
-import type { RunDescription } from "../journal/file/runs.ts";
+import type { RunDescription } from "../journal/folds/describe-run.ts";
 import { formatUsd } from "../text/format.ts";
 import { oneLine } from "../text/text.ts";
 import { table } from "./table.ts";

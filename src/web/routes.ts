@@ -1,7 +1,9 @@
 // What the page asks for. The manual lists these routes, and what is released of them is kept.
 import { type Context, Hono } from "hono";
 import * as z from "zod";
-import { describeRun, listRuns, type RunDescription, type RunEntry } from "../journal/file/runs.ts";
+import { listRuns, type RunEntry } from "../journal/file/runs.ts";
+import { type RunDescription } from "../journal/folds/describe-run.ts";
+import { describeRun } from "../journal/folds/describe-run.ts";
 import { statsOf } from "../journal/folds/stats.ts";
 import { stateFolder } from "../paths/project.ts";
 import { citedSource } from "../runtime/records/cited-source.ts";

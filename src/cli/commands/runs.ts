@@ -11,7 +11,8 @@ export function runsCommand(program: Command): void {
 
   command.action(async () => {
     const flags = flagsOf<PlaceFlags & { all?: boolean }>(command);
-    const { listRuns, describeRun } = await import("../../journal/file/runs.ts");
+    const { listRuns } = await import("../../journal/file/runs.ts");
+    const { describeRun } = await import("../../journal/folds/describe-run.ts");
     const { stateFolder, workspaceRoot } = await import("../../paths/project.ts");
     const { printJson, printWarnings } = await import("../perform.ts");
     const { runs, problems } = listRuns(

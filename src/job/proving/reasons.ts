@@ -1,7 +1,7 @@
 // Matches a block's `testChanges` to the findings that they explain.
 import { basename } from "node:path";
-import type { Finding } from "../../journal/events/proof.ts";
-import { changesATest, testsOf } from "../../proof/findings/present.ts";
+import { type Finding, testsOf } from "../../journal/events/proof.ts";
+import { changesATest } from "../../proof/findings/present.ts";
 import { SEPARATOR } from "../../proof/runs/test-run.ts";
 import type { TestChange } from "../../verify/block/block.ts";
 

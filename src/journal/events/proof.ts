@@ -40,6 +40,8 @@ export const findingSchema = z.object({
 });
 export type Finding = z.infer<typeof findingSchema>;
 
+export const testsOf = ({ test, tests }: Finding): string[] => tests ?? (test === undefined ? [] : [test]);
+
 export const proofSchema = z
   .object({
     verdict: z.enum(["holds", "look", "fails"]),

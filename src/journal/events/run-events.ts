@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { agentCliSchema } from "./hook-events.ts";
 import { failureReasonSchema, outcomeSchema, pauseReasonSchema, snapshotSchema } from "./outcome.ts";
+import { trustSchema } from "./trust.ts";
 import { usageSchema } from "./worker-events.ts";
 
 /** What flags overrode. A resume may add to them. */
@@ -103,7 +104,7 @@ export const runEvents = [
     .object({ type: z.literal("run.rewound"), phase: z.string() })
     .describe("This phase, and all that began after it, are to run again."),
   endingSchema
-    .extend({ type: z.literal("run.settled"), usage: usageSchema })
+    .extend({ type: z.literal("run.settled"), usage: usageSchema, trust: trustSchema.optional() })
     .describe("The process is done with the run. Without one, it is running or was killed."),
   z
     .object({ type: z.literal("run.undone"), usage: usageSchema })

@@ -7,6 +7,7 @@ import { Ledger, type PhaseRecord } from "./ledger.ts";
 import type { PhaseReceipt, Receipt } from "./receipt.ts";
 import { summarizePhase } from "./summary.ts";
 import { tasksOf } from "./tasks.ts";
+import { trustOf } from "./trust.ts";
 
 /** All of a receipt but its standing claims, which take the snapshots to tell. */
 export type Account = Omit<Receipt, "facts" | "absent" | "earlier">;
@@ -71,6 +72,7 @@ export class Bookkeeper {
       status,
       reason: ending?.reason ?? null,
       message: ending?.message,
+      trust: trustOf(this.ledger),
       branch: start.onto?.branch ?? ending?.branch,
       started: start.ts,
       elapsedMs: spend.elapsedMs,
@@ -90,7 +92,7 @@ export class Bookkeeper {
 
   #phase(record: PhaseRecord, attempts: Attempt[], run: RunState): PhaseReceipt {
     const { history, outcome, before } = record;
-    const { key, kind, status, reason, message, verified, exitCode, changed, after } = summarizePhase(
+    const { key, kind, status, reason, message, verified, trust, exitCode, changed, after } = summarizePhase(
       this.ledger,
       record,
     );
@@ -105,6 +107,7 @@ export class Bookkeeper {
       reason,
       message,
       verified,
+      trust,
       command: history.findLast((event) => event.type === "phase.started")?.summary,
       exitCode,
       confined: history.findLast((event) => event.type === "job.started")?.confined,

@@ -61,6 +61,8 @@ export class Ledger {
   /** Absent while it runs, and after it was killed. */
   ending: Ending | undefined;
   undone = false;
+  /** Of the last event. */
+  seq = 0;
   /** A commit that was about to reach a backlog's branch, and is not known to have. */
   committing: EventOf<"item.committing"> | undefined;
   /** The branch that the run works on. Absent outside a repository, and in journals that do not say. */
@@ -98,6 +100,7 @@ export class Ledger {
   }
 
   add(event: JournalEvent): void {
+    this.seq = event.seq;
     for (const item of this.queue.reopenedBy(event)) this.#reopen(item);
     this.spend.add(event);
     this.queue.add(event);

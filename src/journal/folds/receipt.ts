@@ -3,6 +3,7 @@ import * as z from "zod";
 import { RECEIPT_VERSION } from "../../verify/input/receipt.ts";
 import { absenceSchema } from "../../verify/schemas.ts";
 import { snapshotSchema, storedFactSchema } from "../events/outcome.ts";
+import { trustSchema } from "../events/trust.ts";
 import { usageSchema } from "../events/worker-events.ts";
 import { attemptSchema, checkResultSchema } from "./attempts.ts";
 import { phaseSummarySchema } from "./summary.ts";
@@ -16,7 +17,7 @@ const approvalSchema = z.object({
 });
 
 const phaseReceiptSchema = phaseSummarySchema
-  .pick({ key: true, kind: true, reason: true, message: true, verified: true, exitCode: true })
+  .pick({ key: true, kind: true, reason: true, message: true, verified: true, trust: true, exitCode: true })
   .extend({
     status: z.enum([...phaseSummarySchema.shape.status.options, "running"]),
     command: z.string().optional().describe("Of a command or a script."),
@@ -48,6 +49,7 @@ export const receiptSchema = z
     status: z.enum(["accepted", "failed", "paused", "interrupted", "running", "undone"]),
     reason: phaseSummarySchema.shape.reason,
     message: z.string().optional(),
+    trust: trustSchema,
     branch: z.string().optional(),
     started: z.string(),
     elapsedMs: z.number().describe("Working time. Waits between resumes, and for a person, are left out."),

@@ -1,9 +1,11 @@
 import * as z from "zod";
 import { failureReasonSchema, outcomeSchema, pauseReasonSchema } from "../events/outcome.ts";
 import { endingSchema } from "../events/run-events.ts";
+import { trustSchema } from "../events/trust.ts";
 import { usageSchema } from "../events/worker-events.ts";
 import type { Ledger, PhaseRecord } from "./ledger.ts";
 import { tasksOf, taskSummarySchema } from "./tasks.ts";
+import { trustOf } from "./trust.ts";
 
 const reason = z.union([failureReasonSchema, pauseReasonSchema]).nullable();
 
@@ -12,6 +14,7 @@ export const phaseSummarySchema = outcomeSchema.extend({
   kind: z.string(),
   status: z.enum(["accepted", "failed", "skipped", "paused", "interrupted"]),
   reason,
+  trust: trustSchema,
 });
 export type PhaseSummary = z.infer<typeof phaseSummarySchema>;
 
@@ -20,6 +23,7 @@ export const runSummarySchema = endingSchema
     run: z.string(),
     reason,
     journal: z.string(),
+    trust: trustSchema,
     usage: usageSchema,
     phases: z.array(phaseSummarySchema),
     tasks: z.array(taskSummarySchema).optional().describe("Of a backlog, or of the groups that have `land`."),
@@ -37,6 +41,7 @@ export function summarize(ledger: Ledger, journal: string): RunSummary {
     ...ending,
     ...(ledger.start.onto && { branch: ledger.start.onto.branch }),
     journal,
+    trust: trustOf(ledger),
     usage: ledger.spend.usage,
     phases: [...ledger.phases.values()].map((phase) => summarizePhase(ledger, phase)),
     ...(ledger.queue.size > 0 && { tasks: tasksOf(ledger) }),
@@ -45,9 +50,10 @@ export function summarize(ledger: Ledger, journal: string): RunSummary {
 
 export function summarizePhase(ledger: Ledger, phase: PhaseRecord, ending = ledger.ending): PhaseSummary {
   const { key, kind, outcome } = phase;
+  const trust = trustOf(ledger, key);
   if (outcome) {
     const conflicts = ledger.items.get(phase.lane)?.conflicts;
-    const settled = { key, kind, ...outcome, reason: outcome.reason ?? null };
+    const settled = { key, kind, ...outcome, reason: outcome.reason ?? null, trust };
     if (!conflicts) return settled;
     return {
       ...settled,
@@ -69,5 +75,6 @@ export function summarizePhase(ledger: Ledger, phase: PhaseRecord, ending = ledg
     data: null,
     facts: [],
     changed: [],
+    trust,
   };
 }

@@ -2,9 +2,11 @@
 import * as z from "zod";
 import { failureReasonSchema, pauseReasonSchema } from "../events/outcome.ts";
 import { proofSchema } from "../events/proof.ts";
+import { trustSchema } from "../events/trust.ts";
 import { usageSchema } from "../events/worker-events.ts";
 import type { Ledger } from "./ledger.ts";
 import type { QueuedItem } from "./queue.ts";
+import { trustOf } from "./trust.ts";
 
 export const taskSummarySchema = z.object({
   id: z.string(),
@@ -18,6 +20,7 @@ export const taskSummarySchema = z.object({
     .describe("Why it has not landed. `after` says that a task which it needs has not."),
   message: z.string().nullable().describe("Its question, its failure, or what it waits for."),
   proof: proofSchema.nullable().describe("The latest. For a task that this run landed, that of its commit."),
+  trust: trustSchema,
   usage: usageSchema,
 });
 export type TaskSummary = z.infer<typeof taskSummarySchema>;
@@ -32,7 +35,16 @@ export function tasksOf(ledger: Ledger): TaskSummary[] {
   return items.map((item) => {
     const { id, title, key, group, commit = null, proof = null, spend } = item;
     const awaited = item.after.filter((other) => !landed.has(`${group} ${other}`));
-    return { id, title, key, ...standingOf(item, awaited), commit, proof, usage: spend.usage };
+    return {
+      id,
+      title,
+      key,
+      ...standingOf(item, awaited),
+      commit,
+      proof,
+      trust: trustOf(ledger, key),
+      usage: spend.usage,
+    };
   });
 }
 

@@ -27,15 +27,17 @@ export function describeRunEnd(summary: TestRunSummary): string {
   return `${describeTally(summary)}${outside} (${elapsedMs === undefined ? "remembered" : formatDuration(elapsedMs)})`;
 }
 
+type Subject = Pick<Finding, "code" | "test" | "tests" | "file" | "line">;
+
 /** What a finding is about, with its line where it has one. */
-export function subjectOf({ test, tests, file, line }: Finding): string {
+export function subjectOf({ test, tests, file, line }: Subject): string {
   const name = test ?? file ?? "";
   const several = tests && tests.length > 1 ? ` (${count(tests.length, "test")})` : "";
   const isInFile = file !== undefined && line !== undefined && !several && name.startsWith(file);
   return isInFile ? `${file}:${line}${name.slice(file.length)}` : name + several;
 }
 
-export const titleOf = (finding: Finding): string => `${finding.code} ${subjectOf(finding)}`.trim();
+export const titleOf = (finding: Subject): string => `${finding.code} ${subjectOf(finding)}`.trim();
 
 export const describeFinding = (finding: Finding): string => `${titleOf(finding)}: ${finding.message}`;
 

@@ -3,7 +3,7 @@ import { testBedFor } from "../../job/proving/test-bed.ts";
 import type { Proof, TestTerms } from "../../journal/events/proof.ts";
 import { stateFolder } from "../../paths/project.ts";
 import { whyNoSandbox } from "../../process/sandbox.ts";
-import { testsOf } from "../../proof/findings/present.ts";
+import { testsOf } from "../../journal/events/proof.ts";
 import { commandIn } from "../../proof/project-commands.ts";
 import { prove } from "../../proof/prove.ts";
 import { type BaselineRequest, runBaseline } from "../../proof/runs/four-runs.ts";

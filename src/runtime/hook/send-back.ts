@@ -2,7 +2,8 @@
 import { faultOf } from "../../job/proving/prove-job.ts";
 import type { Fault } from "../../journal/events/job-events.ts";
 import type { Finding } from "../../journal/events/proof.ts";
-import { changesATest, testsOf } from "../../proof/findings/present.ts";
+import { changesATest } from "../../proof/findings/present.ts";
+import { testsOf } from "../../journal/events/proof.ts";
 import { formatList } from "../../text/format.ts";
 import { shortened } from "../../text/text.ts";
 import { MOST_OBJECTIONS } from "../../verify/objection.ts";

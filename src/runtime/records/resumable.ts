@@ -1,6 +1,7 @@
 import { journalPath } from "../../journal/file/journal.ts";
 import { readJournal } from "../../journal/file/read.ts";
-import { describeRun, listRuns, type RunEntry, statusOf } from "../../journal/file/runs.ts";
+import { listRuns, type RunEntry, statusOf } from "../../journal/file/runs.ts";
+import { describeRun } from "../../journal/folds/describe-run.ts";
 import { stateFolder } from "../../paths/project.ts";
 
 const MOST = 10;

@@ -8,6 +8,7 @@ import { Journal } from "../../journal/file/journal.ts";
 import { runFolder } from "../../journal/file/runs.ts";
 import { MAIN_LANE } from "../../journal/folds/lanes.ts";
 import { Ledger } from "../../journal/folds/ledger.ts";
+import { trustOf } from "../../journal/folds/trust.ts";
 import { stateFolder } from "../../paths/project.ts";
 import { nestingDepth } from "../../process/environment.ts";
 import { UsageError } from "../../text/usage-error.ts";
@@ -224,7 +225,8 @@ export class Session {
   settle(wanted: Ending): void {
     const isPremature = wanted.status === "accepted" && this.ledger.lane(MAIN_LANE).changing?.failed;
     const ending: Ending = isPremature ? { status: "interrupted" } : wanted;
-    this.journal.append({ type: "run.settled", ...ending, usage: this.ledger.spend.usage });
+    const trust = trustOf(this.ledger, undefined, ending);
+    this.journal.append({ type: "run.settled", ...ending, usage: this.ledger.spend.usage, trust });
   }
 
   /** Makes the run's snapshots outlive `prune` of other runs, and a rewrite of the user's history. */

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { RunDescription } from "../../journal/file/runs.ts";
+import type { RunDescription } from "../../journal/folds/describe-run.ts";
 import { formatUsd } from "../../text/format.ts";
 import type { RunList } from "../routes.ts";
 import { useData, useNow } from "./hooks.ts";

@@ -1,9 +1,9 @@
 // Proves work again that was accepted on other files: after a merge, or after the user's edit.
 import { testBedFor } from "../../job/proving/test-bed.ts";
 import { withDeadline } from "../../job/stop.ts";
-import type { Finding, Proof, TestTerms } from "../../journal/events/proof.ts";
+import { type Finding, type Proof, type TestTerms, testsOf } from "../../journal/events/proof.ts";
 import { titleOf } from "../../journal/words/proof-words.ts";
-import { changesATest, testsOf } from "../../proof/findings/present.ts";
+import { changesATest } from "../../proof/findings/present.ts";
 import { prove } from "../../proof/prove.ts";
 import type { Trees } from "../../proof/sides/sides.ts";
 import { Copy } from "../../workspace/copies/copy.ts";

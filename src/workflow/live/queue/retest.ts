@@ -2,9 +2,9 @@
 import { faultOf } from "../../../job/proving/prove-job.ts";
 import type { Work } from "../../../job/land.ts";
 import type { Fault } from "../../../journal/events/job-events.ts";
-import type { Finding, Proof, TestTerms } from "../../../journal/events/proof.ts";
+import { type Finding, type Proof, type TestTerms, testsOf } from "../../../journal/events/proof.ts";
+import { approvedIn } from "../../../journal/folds/approvals.ts";
 import type { PhaseRecord } from "../../../journal/folds/ledger.ts";
-import { testsOf } from "../../../proof/findings/present.ts";
 import { formatCommand } from "../../../text/format.ts";
 import type { Failure, Visit } from "../../run/stage.ts";
 import { runChecksOf } from "../check-again.ts";
@@ -34,7 +34,7 @@ export async function retest(queue: MergeQueue, landing: Landing, change: Work):
   if (ofGroup) demands.addTests(ofGroup);
 
   const trial: Trial = { faults: [] };
-  const approved = approvedIn(phases);
+  const isApproved = approvedIn(phases);
   for (const terms of demands.tests) {
     const known = provedAlready(phases, terms, change);
     const { proof, failure } = known
@@ -45,9 +45,7 @@ export async function retest(queue: MergeQueue, landing: Landing, change: Work):
           ...(await landing.copy.asLender()),
         });
     if (!proof) return { faults: [], failure };
-    const looks = proof.findings.filter(
-      (finding) => finding.level === "look" && !namesOf(finding).every((name) => approved.has(name)),
-    );
+    const looks = proof.findings.filter((finding) => finding.level === "look" && !isApproved(finding));
     const errors = proof.findings.filter(
       (finding) => finding.level === "error" || undoesAFix(finding, demands.proofs),
     );
@@ -95,22 +93,3 @@ const passedAlready = (phases: readonly PhaseRecord[], command: string, { to }: 
   eventsHere(phases).some(
     (event) => event.type === "check.finished" && event.ok && event.tree === to && event.command === command,
   );
-
-/** An approval covers each test of a finding, however a later proof groups them. */
-function namesOf(finding: Finding): string[] {
-  const tests = testsOf(finding);
-  return (tests.length > 0 ? tests : [finding.file ?? ""]).map((name) => `${finding.code} ${name}`);
-}
-
-function approvedIn(phases: readonly PhaseRecord[]): Set<string> {
-  const approved = new Set<string>();
-  for (const { history } of phases) {
-    let shown: Finding[] = [];
-    for (const event of history) {
-      if (event.type === "proof.finished") shown = event.proof.findings;
-      if (event.type !== "pause.answered" || event.decision !== "approve") continue;
-      for (const name of shown.flatMap(namesOf)) approved.add(name);
-    }
-  }
-  return approved;
-}
