@@ -26,7 +26,7 @@ const throughArguments = (external) => ({
 });
 
 export async function buildAgent({ external, plugins, define, ...options }) {
-  const { outputFiles } = await build({
+  const bundle = await build({
     ...options,
     entryPoints: ["src/cli/harness-agent.ts"],
     // Names stay, for stack traces.
@@ -40,12 +40,13 @@ export async function buildAgent({ external, plugins, define, ...options }) {
     plugins: [...plugins, throughArguments(external)],
   });
   // Pure ASCII is read much sooner. esbuild has escaped all but the regular expressions.
-  const ascii = outputFiles[0].text.replace(
+  const ascii = bundle.outputFiles[0].text.replace(
     /[\u0080-\uffff]/g,
     (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
   mkdirSync(join(root, "dist"), { recursive: true });
   writeFileSync(join(root, "dist/harness-agent.js"), ascii);
+  return bundle;
 }
 
 /** V8 saves only the functions that have run, and the demo runs most of those that a job needs. */

@@ -7,7 +7,7 @@ import { root } from "./packages.js";
 
 const source = join(root, "src/proof/hooks");
 
-export async function buildHooks(options) {
+export function buildHooks(options) {
   cpSync(source, join(root, "dist/hooks"), {
     recursive: true,
     filter: (path) => !/(\.ts|__pycache__)$/.test(path),
@@ -16,5 +16,5 @@ export async function buildHooks(options) {
     .filter((name) => name.endsWith(".ts"))
     .map((name) => join(source, name));
   // They run on the project's Node, which may be older than ours.
-  await build({ ...options, entryPoints, outdir: "dist/hooks", target: "node14", minifyWhitespace: false });
+  return build({ ...options, entryPoints, outdir: "dist/hooks", target: "node14", minifyWhitespace: false });
 }

@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { buildAgent, saveCompiledCode } from "./build-agent.js";
 import { buildHooks } from "./build-hooks.js";
+import { writeLicences } from "./licences.js";
 import { trimPackages } from "./trim-packages.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -17,6 +18,7 @@ const shared = {
   target: "node20",
   mainFields: ["module", "main"],
   logLevel: "warning",
+  metafile: true,
   // Bundled CommonJS packages still call require() for Node's own modules.
   banner: {
     js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
@@ -48,7 +50,7 @@ const changeApart = {
 };
 
 rmSync(new URL("../dist", import.meta.url), { recursive: true, force: true });
-await Promise.all([
+const bundles = await Promise.all([
   buildAgent(engine),
   build({
     ...engine,
@@ -86,7 +88,9 @@ await Promise.all([
     target: "es2023",
     loader: { ".html": "copy", ".svg": "copy" },
     logLevel: "warning",
+    metafile: true,
   }),
   build({ ...verifier, entryPoints: seldomNeeded.map((name) => ({ in: name, out: `verify-${name}` })) }),
 ]);
+writeLicences(bundles.map(({ metafile }) => metafile));
 saveCompiledCode();

@@ -1,18 +1,21 @@
 // Every way of getting the package. A global install goes to the test's own scratch prefix.
-import { readdirSync, statSync } from "node:fs";
+import { lstatSync, readdirSync, readFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { COUNTS_ID, FIXED_CART, RED } from "./proof/shop.ts";
 import { addNpm, packageSource } from "./support/npm.ts";
-import { block, createProject, fact } from "./support/project.ts";
+import { block, createProject, fact, packageRoot } from "./support/project.ts";
 
-const MOST_INSTALLED_BYTES = 125e6;
+const MOST_INSTALLED_BYTES = 35e6;
 
-const user = () => addNpm(createProject({ "package.json": "{}\n", "a.txt": "one\n" }));
+const user = () => addNpm(createProject({ ...RED, ".gitignore": "node_modules\n*.tgz\n", "a.txt": "one\n" }));
+const readJson = (...path) => JSON.parse(readFileSync(join(...path), "utf8"));
 const gitUrl = () => `git+file://${packageSource().root}`;
 
 async function succeeds(running) {
   const { exitCode, stdout, stderr } = await running;
-  expect({ exitCode, stderr }).toMatchObject({ exitCode: 0 });
+  expect(exitCode, `${stdout}\n${stderr}`).toBe(0);
   return { stdout, stderr };
 }
 
@@ -25,7 +28,58 @@ async function expectBothCommands(project, ...launcher) {
   expect((await succeeds(exec(["harness-agent", "demo"]))).stderr).toContain("Accepted");
   const lie = await exec(["harness-verify"], { input: block([fact("a.txt", 1, "uno")]) });
   expect(lie).toMatchObject({ exitCode: 1, stdout: expect.stringContaining("TEXT_DIFFERS") });
+
+  project.git("add", "--all");
+  project.git("commit", "--quiet", "--allow-empty", "--message", "Install");
+  project.write({ "src/cart.js": FIXED_CART });
+  const { stdout: proof } = await succeeds(exec(["harness-verify", "--change", "--json"]));
+  expect(JSON.parse(proof)).toMatchObject({ verdict: "holds" });
+  expect(proof).toContain(COUNTS_ID);
 }
+
+/** What `du` would say. */
+function bytesOnDisk(folder) {
+  const blocks = readdirSync(folder, { recursive: true }).map((path) => lstatSync(join(folder, path)).blocks);
+  return 512 * blocks.reduce((sum, count) => sum + count);
+}
+
+/** The packages whose code the source imports, the page's among them. */
+function importedPackages() {
+  const source = join(packageRoot, "src");
+  const names = readdirSync(source, { recursive: true })
+    .filter((path) => /\.tsx?$/.test(path))
+    .map((path) => readFileSync(join(source, path), "utf8"))
+    .flatMap((text) => [...text.matchAll(/^import (?!type )[^;"]* from "((?:@[^/]+\/)?[^./"][^/"]*)/gm)])
+    .map(([, name]) => name);
+  return [...new Set(names)].filter((name) => !isBuiltin(name));
+}
+
+/** Each package is installed or bundled, never both, and each that is bundled comes with its licence. */
+function expectNothingTwice(modules) {
+  const installed = Object.keys(readJson(modules, ".package-lock.json").packages).map((path) =>
+    path.split("node_modules/").at(-1),
+  );
+  const licences = readFileSync(join(modules, "harness-kit/dist/LICENSES.txt"), "utf8");
+  const bundled = [...licences.matchAll(/^={80}\n(\S+) \d.*\n={80}$/gm)].map(([, name]) => name);
+  const peers = Object.keys(readJson(packageRoot, "package.json").peerDependencies);
+
+  expect(installed.filter((name) => bundled.includes(name) || peers.includes(name))).toEqual([]);
+  expect([...installed, ...bundled]).toEqual(expect.arrayContaining(importedPackages()));
+  // One package that only the page has, and one that only another package imports.
+  for (const name of ["preact", "react-reconciler"]) {
+    expect(licences).toContain(
+      readFileSync(join(packageRoot, "node_modules", name, "LICENSE"), "utf8").trim(),
+    );
+  }
+}
+
+/** Loads the library's two entries and the PI extension. */
+const LOAD_ENTRIES = `
+  const { pi } = require("harness-kit/package.json");
+  const entries = ["harness-kit", "harness-kit/verify", "./node_modules/harness-kit/" + pi.extensions[0]];
+  Promise.all(entries.map((entry) => import(entry))).then(([kit, verify, extension]) =>
+    console.log(typeof kit.runJob, typeof verify.verifyText, typeof extension.default),
+  );`;
 
 describe("installing", { timeout: 20 * 60_000 }, () => {
   it("a fresh clone runs with npm start alone, and packs a tarball that works globally and locally", async () => {
@@ -40,22 +94,30 @@ describe("installing", { timeout: 20 * 60_000 }, () => {
 
     const local = user();
     await succeeds(local.exec("npm", ["install", tarball]));
-    await expectBothCommands(local, "npx", "--no");
+    await expectBothCommands(local, "npx", "--no", "--");
 
-    const installed = readdirSync(join(local.root, "node_modules"), { recursive: true, withFileTypes: true });
-    const sizes = installed
-      .filter((entry) => entry.isFile())
-      .map(({ parentPath, name }) => statSync(join(parentPath, name)).size);
-    expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(MOST_INSTALLED_BYTES);
-    const vendors = ["@anthropic-ai/claude-code", "@openai/codex", "@earendil-works/pi-coding-agent"];
-    const paths = installed.map(({ parentPath, name }) => join(parentPath, name));
-    expect(paths.filter((path) => vendors.some((vendor) => path.endsWith(vendor)))).toEqual([]);
+    const modules = join(local.root, "node_modules");
+    expect(bytesOnDisk(modules)).toBeLessThan(MOST_INSTALLED_BYTES);
+    expectNothingTwice(modules);
+    expect(
+      (await succeeds(local.exec("node", ["--input-type=commonjs", "--eval", LOAD_ENTRIES]))).stdout,
+    ).toBe("function function function");
+
+    local.write({
+      "use.ts": 'import { runJob } from "harness-kit";\n(await runJob("task")).status === "ok";\n',
+    });
+    const types = ["--typeRoots", join(packageRoot, "node_modules/@types"), "--types", "node"];
+    const tsc = [
+      join(packageRoot, "node_modules/.bin/tsc"),
+      ["--noEmit", "--module", "nodenext", ...types, "use.ts"],
+    ];
+    expect((await local.exec(...tsc)).stdout).toMatch(/^use\.ts\(2,1\): error TS2367[^\n]*$/);
   });
 
   it("from a git URL into a project", async () => {
     const project = user();
     await succeeds(project.exec("npm", ["install", gitUrl()]));
-    await expectBothCommands(project, "npx", "--no");
+    await expectBothCommands(project, "npx", "--no", "--");
   });
 
   it("through npx of a git URL", async () => {

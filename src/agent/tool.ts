@@ -1,4 +1,7 @@
-import type * as z from "zod";
+/** A zod 4 schema, known by its shape, since zod's own type admits only schemas of the same release. */
+interface ZodSchema<Output> {
+  _zod: { output: Output };
+}
 
 export interface ToolResult {
   ok: boolean;
@@ -28,7 +31,7 @@ export interface Tool<Input = unknown> {
   name: string;
   description: string;
   /** A zod object, which also checks the input, or a JSON Schema, which only describes it. */
-  input: z.ZodType<Input> | { jsonSchema: object };
+  input: ZodSchema<Input> | { jsonSchema: object };
   /** Whether neighbouring calls to such tools may run at once. Any other call runs alone. */
   concurrent?: boolean | undefined;
   /** Two minutes unless set. `Infinity` leaves only the job's own deadline. */

@@ -26,7 +26,8 @@ interface Surroundings {
 }
 
 export function describeTool({ name, description, input }: Tool): LanguageModelV3FunctionTool {
-  const schema = "jsonSchema" in input ? input.jsonSchema : z.toJSONSchema(input, { io: "input" });
+  const schema =
+    "jsonSchema" in input ? input.jsonSchema : z.toJSONSchema(input as z.ZodType, { io: "input" });
   const inputSchema = { ...schema, $schema: undefined } as JSONSchema7;
   // Left unsaid, OpenAI makes a schema strict, and so every optional field required.
   return { type: "function", name, description, inputSchema, strict: false };
@@ -115,7 +116,7 @@ export class Toolbox {
       return failed(`The input is not valid JSON: ${messageOf(error)}`);
     }
     if ("jsonSchema" in tool.input) return { tool, input };
-    const checked = tool.input.safeParse(input);
+    const checked = (tool.input as z.ZodType).safeParse(input);
     return checked.success
       ? { tool, input: checked.data }
       : failed(`Wrong input:\n${z.prettifyError(checked.error)}`);

@@ -1,6 +1,6 @@
 // Compiles each example of docs/library.md against the published declarations, and runs it. Workers and the
 // model are scripted. A comment after a `console.log` is the line that it must print.
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { transformSync } from "esbuild";
@@ -30,20 +30,23 @@ const TYPES = {
     RunResult RunStatus Tool Turn WorkflowInfo WorkflowOptions`.split(/\s+/),
 };
 
+/** Compiles only if no field of a result is `any`, down to eight levels. An error names the field. */
+const NO_ANY = `import type * as kit from "harness-kit";
+  type AnyAt<T, Path extends string = "", Depth extends 0[] = []> = 0 extends 1 & T ? Path
+    : Depth["length"] extends 8 ? never
+    : T extends readonly (infer Item)[] ? AnyAt<Item, Path, [...Depth, 0]>
+    : T extends object ? { [Key in keyof T & string]: AnyAt<T[Key], \`\${Path}.\${Key}\`, [...Depth, 0]> }[keyof T & string]
+    : never;
+  type Results = kit.DryRun | kit.JournalEvent | kit.Proof | kit.Reply | kit.Report | kit.RunResult | kit.RunStatus;
+  export const none: never = null! as AnyAt<Results>;
+  export const noticed: AnyAt<{ a: { b: any }[] }> = ".a.b";`;
+
 test("the examples compile in strict mode against the published declarations", async () => {
   const installed = mkdtempSync(join(tmpdir(), "hk-types-"));
   onTestFinished(() => rmSync(installed, { recursive: true }));
   cpSync(join(packageRoot, "package.json"), join(installed, "package.json"));
-  // Only what an install of the package brings, so that a type from a development package is missed.
-  const { dependencies } = JSON.parse(readFileSync(join(packageRoot, "package.json"), "utf8"));
-  for (const name of Object.keys(dependencies)) {
-    mkdirSync(join(installed, "node_modules", name, ".."), { recursive: true });
-    symlinkSync(join(packageRoot, "node_modules", name), join(installed, "node_modules", name));
-  }
-  const project = join(packageRoot, "tsconfig.types.json");
-  expect(await tsc("--project", project, "--outDir", join(installed, "dist/types"))).toMatchObject({
-    exitCode: 0,
-  });
+  // It has no node_modules, so a type from any other package is missed.
+  await execa("node", [join(packageRoot, "scripts/build-types.js"), join(installed, "dist/types")]);
 
   const { app } = consumer({}, installed);
   for (const [index, { code }] of examples.entries()) writeFileSync(join(app, `example-${index}.ts`), code);
@@ -59,12 +62,14 @@ test("the examples compile in strict mode against the published declarations", a
     // @ts-expect-error: there is no such status
     (await runJob("task")).status === "ok";`,
   );
+  writeFileSync(join(app, "no-any.ts"), NO_ANY);
   const compilerOptions = {
     strict: true,
     module: "nodenext",
     target: "es2023",
     types: ["node"],
     noEmit: true,
+    skipLibCheck: false,
   };
   writeFileSync(join(app, "tsconfig.json"), JSON.stringify({ compilerOptions }));
 
