@@ -86,6 +86,7 @@ const bundles = await Promise.all([
     minify: true,
     format: "esm",
     target: "es2023",
+    alias: { react: "preact/compat" },
     loader: { ".html": "copy", ".svg": "copy" },
     logLevel: "warning",
     metafile: true,

@@ -7,17 +7,14 @@ import { describeRun } from "../journal/folds/describe-run.ts";
 import { statsOf } from "../journal/folds/stats.ts";
 import { stateFolder } from "../paths/project.ts";
 import { citedSource } from "../runtime/records/cited-source.ts";
-import { diffOfRun } from "../runtime/records/diff.ts";
 import { findRun } from "../runtime/records/find-run.ts";
-import { excerpt } from "../text/format.ts";
+import { outputAt } from "../runtime/records/output.ts";
 import { UsageError } from "../text/usage-error.ts";
 import { learnSecrets } from "../verify/secrets/env-files.ts";
-import { maskByLine } from "../verify/secrets/mask.ts";
 import type { Actions, ChatUpdate } from "./actions.ts";
+import { changeRoutes } from "./change-routes.ts";
 import { json, jsonLines } from "./respond.ts";
 import { type RunUpdate, watchRun } from "./watch-run.ts";
-
-const LONGEST_PATCH = 500_000;
 
 export interface RunList {
   workspace: string;
@@ -67,11 +64,10 @@ export function routes(root: string, actions: Actions): Hono {
     const entry = runOf(context);
     return jsonLines<RunUpdate>(context, (send, gone) => watchRun(entry, send, gone));
   });
-  api.get("/runs/:run/diff", async (context) => {
-    const { phase, rejected } = context.req.query();
-    const patch = await diffOfRun(runOf(context), { phase, rejected: rejected === "true" });
-    return json(context, { patch: excerpt(maskByLine(patch), LONGEST_PATCH) });
-  });
+  api.route("/runs/:run", changeRoutes(runOf));
+  api.get("/runs/:run/outputs/:seq", (context) =>
+    json(context, outputAt(runOf(context), Number(context.req.param("seq")))),
+  );
   api.get("/runs/:run/attempts/:seq/claims/:index/source", async (context) => {
     const { seq, index } = context.req.param();
     return json(context, await citedSource(runOf(context), Number(seq), Number(index)));

@@ -1,32 +1,23 @@
 // A run as the page draws it: its receipt, and what a receipt leaves out.
 import type { EventOf, JournalEvent } from "../journal/events/events.ts";
-import type { Claim } from "../journal/events/job-events.ts";
 import type { RunState } from "../journal/file/runs.ts";
 import { type Attempt, type CheckResult, checkResultOf } from "../journal/folds/attempts.ts";
 import type { Request } from "../journal/folds/blocked.ts";
 import type { Account, Bookkeeper } from "../journal/folds/bookkeeper.ts";
 import type { PhaseReceipt } from "../journal/folds/receipt.ts";
 import { summarize } from "../journal/folds/summary.ts";
-import type { Ledger } from "../journal/folds/ledger.ts";
+import type { Ledger, PhaseRecord } from "../journal/folds/ledger.ts";
 import { needsPerson, stateOf, type TaskState } from "../journal/folds/tasks.ts";
 import { lastLines } from "../journal/words/lines.ts";
 import { nextSteps } from "../journal/words/next-steps.ts";
 import { type TaskRow, tallyOf, taskRows } from "../journal/words/task-words.ts";
+import { type Quote, quoteOf } from "../runtime/records/quote.ts";
 import { requestOfTask } from "../runtime/run/resume-tasks.ts";
 import { openRequest } from "../runtime/run/resume.ts";
 import { excerpt } from "../text/format.ts";
-import { isRecord } from "../verify/claims.ts";
-import { citedPlace } from "../verify/report/feedback.ts";
 
 const LONGEST_TEXT = 50_000;
 const MOST_CHECK_LINES = 30;
-
-export interface ClaimView extends Pick<Claim, "status" | "code" | "error"> {
-  place: string;
-  /** What the quote is evidence for. */
-  point: string | undefined;
-  quote: string | undefined;
-}
 
 export interface CheckView extends CheckResult {
   /** The end of what it printed, if it failed. */
@@ -35,7 +26,7 @@ export interface CheckView extends CheckResult {
 
 export interface AttemptView extends Omit<Attempt, "claims" | "checks" | "result"> {
   result: Attempt["result"] | "running";
-  claims: ClaimView[];
+  claims: Quote[];
   checks: CheckView[];
 }
 
@@ -66,14 +57,6 @@ export interface RunView extends Omit<Account, "phases" | "tasks"> {
   nextSteps: string[];
 }
 
-function claimView({ fact, status, code, error }: Claim): ClaimView {
-  const text = (name: string): string | undefined => {
-    const value = isRecord(fact) ? fact[name] : undefined;
-    return typeof value === "string" ? excerpt(value, LONGEST_TEXT) : undefined;
-  };
-  return { status, code, error, place: citedPlace(fact), point: text("claim"), quote: text("exactText") };
-}
-
 const checkViews = (events: readonly JournalEvent[]): CheckView[] =>
   events
     .filter((event) => event.type === "check.finished")
@@ -82,14 +65,15 @@ const checkViews = (events: readonly JournalEvent[]): CheckView[] =>
       output: event.ok ? "" : lastLines(event.output, MOST_CHECK_LINES),
     }));
 
-function attemptViews(attempts: Attempt[], history: readonly JournalEvent[], live: boolean): AttemptView[] {
+function attemptViews(attempts: Attempt[], record: PhaseRecord | undefined, live: boolean): AttemptView[] {
+  const { history = [], outcome } = record ?? {};
   return attempts.map((attempt, index) => {
     const next = attempts[index + 1];
     const own = history.filter(({ seq }) => seq > attempt.seq && seq < (next?.seq ?? Infinity));
     return {
       ...attempt,
       result: live && !next && attempt.result === "unfinished" ? "running" : attempt.result,
-      claims: attempt.claims.map(claimView),
+      claims: attempt.claims.map((claim) => quoteOf(claim, outcome)),
       checks: checkViews(own),
     };
   });
@@ -115,7 +99,11 @@ export function runView(
     const { history = [], outcome } = ledger.phases.get(phase.key) ?? {};
     return {
       ...phase,
-      attempts: attemptViews(attempts.get(phase.key) ?? [], history, books.isRunning(phase.key, status)),
+      attempts: attemptViews(
+        attempts.get(phase.key) ?? [],
+        ledger.phases.get(phase.key),
+        books.isRunning(phase.key, status),
+      ),
       checks: phase.kind === "job" ? [] : checkViews(history),
       output: excerpt(outcome?.output ?? "", LONGEST_TEXT),
       said: messages.get(phase.key),

@@ -6,6 +6,8 @@ import { readJournal } from "../../journal/file/read.ts";
 import type { RunEntry } from "../../journal/file/runs.ts";
 import { MAIN_LANE } from "../../journal/folds/lanes.ts";
 import { isWithin, Ledger } from "../../journal/folds/ledger.ts";
+import type { QueuedItem } from "../../journal/folds/queue.ts";
+import type { Trees } from "../../proof/sides/sides.ts";
 import { suggest } from "../../text/nearest.ts";
 import { UsageError } from "../../text/usage-error.ts";
 import { changeOfPhase, ownChange } from "../../workflow/live/user-edits.ts";
@@ -13,7 +15,7 @@ import type { Workspace } from "../../workspace/workspace.ts";
 import { withWorkspace } from "./with-workspace.ts";
 
 export interface DiffOptions {
-  /** A phase's key, its name for the last phase of that name, or a task's id. */
+  /** A phase's key, its name for the last phase of that name, or a task's id or key. */
   phase?: string | undefined;
   /** What the harness took out of the files, or kept from them, instead of what it accepted. */
   rejected?: boolean | undefined;
@@ -22,23 +24,26 @@ export interface DiffOptions {
 }
 
 export function diffOfRun({ folder, start }: RunEntry, options: DiffOptions): Promise<string> {
-  return withWorkspace(start.workspace, (workspace) =>
-    patchOf(workspace, readJournal(journalPath(folder)).events, options),
-  );
+  return withWorkspace(start.workspace, async (workspace) => {
+    const { events } = readJournal(journalPath(folder));
+    const { before, after } = await comparedTrees(workspace, events, new Ledger(events), options);
+    return workspace.diff(before, after);
+  });
 }
 
-async function patchOf(
+/** The two snapshots between which the wanted change lies. */
+export async function comparedTrees(
   workspace: Workspace,
-  events: JournalEvent[],
+  events: readonly JournalEvent[],
+  ledger: Ledger,
   { phase, rejected, seq }: DiffOptions,
-): Promise<string> {
-  const ledger = new Ledger(events);
-  const task = [...ledger.queue.values()].find(({ id }) => id === phase);
-  const key = phase === undefined ? undefined : (task?.key ?? keyOf(ledger, phase));
+): Promise<Trees> {
+  const task = taskOf(ledger, phase);
+  const key = phase === undefined ? undefined : keyOf(ledger, phase);
 
   // A task whose job failed has nothing but the work that was saved.
   const own = task && ledger.items.get(task.key);
-  if (own && own.base !== own.tree && !rejected) return workspace.diff(own.base, own.tree);
+  if (own && own.base !== own.tree && !rejected) return { before: own.base, after: own.tree };
   if (rejected || task) {
     const wanted = savedWork(events, ledger).filter(
       (work) =>
@@ -52,24 +57,28 @@ async function patchOf(
       without = await workspace.overlay(without, work.without, paths);
       holding = await workspace.overlay(holding, work.holding, paths);
     }
-    return workspace.diff(without, holding);
+    return { before: without, after: holding };
   }
 
   const record = key === undefined ? undefined : ledger.phases.get(key);
   if (record?.outcome && record.kind !== "group" && record.kind !== "use") {
     const { before = record.before, after = before, changed } = record.outcome;
-    return workspace.diff(before, after, changed);
+    return { before, after: await workspace.overlay(before, after, changed) };
   }
   if (record) {
     const end = record.outcome ? (record.outcome.after ?? record.before) : ledger.lane(record.lane).tree;
-    const { before, after } = await changeOfPhase({ ledger, workspace }, record.key, record.before, end);
-    return workspace.diff(before, after);
+    return changeOfPhase({ ledger, workspace }, record.key, record.before, end);
   }
-  const { before, after } = await ownChange({ ledger, workspace }, ledger.start, ledger.lane(MAIN_LANE).tree);
-  return workspace.diff(before, after);
+  return ownChange({ ledger, workspace }, ledger.start, ledger.lane(MAIN_LANE).tree);
 }
 
-function keyOf(ledger: Ledger, phase: string): string {
+const taskOf = ({ queue }: Ledger, name: string | undefined): QueuedItem | undefined =>
+  [...queue.values()].find(({ id, key }) => id === name || key === name);
+
+/** The key of the task or the phase that `DiffOptions.phase` names. */
+export function keyOf(ledger: Ledger, phase: string): string {
+  const task = taskOf(ledger, phase);
+  if (task) return task.key;
   const keys = [...ledger.phases.keys()];
   const key = keys.includes(phase) ? phase : keys.findLast((each) => each.endsWith(`/${phase}`));
   if (key === undefined) {

@@ -29,19 +29,17 @@ function keepTrying(
   return () => leaving.abort();
 }
 
-/** Loads `path`, and again when `version` changes. What is shown stays until its replacement has come. */
-export function useData<Data>(path: string, version?: unknown): Loaded<Data> {
+/** Loads `path`, if there is one, and again when `version` changes. What is shown stays until its replacement has come. */
+export function useData<Data>(path: string | undefined, version?: unknown): Loaded<Data> {
   const [state, setState] = useState<Loaded<Data> & { path: string }>();
-  useEffect(
-    () =>
-      keepTrying(
-        (signal) => request<Data>(path).then((data) => signal.aborted || setState({ path, data })),
-        (error) =>
-          setState((shown) => ({ path, error, data: shown?.path === path ? shown.data : undefined })),
-      ),
-    [path, version],
-  );
-  return state?.path === path ? state : {};
+  useEffect(() => {
+    if (path === undefined) return undefined;
+    return keepTrying(
+      (signal) => request<Data>(path).then((data) => signal.aborted || setState({ path, data })),
+      (error) => setState((shown) => ({ path, error, data: shown?.path === path ? shown.data : undefined })),
+    );
+  }, [path, version]);
+  return state && state.path === path ? state : {};
 }
 
 /** The time, renewed every `ms` while the page can be seen. Without `ms` it stands still. */

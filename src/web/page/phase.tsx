@@ -3,8 +3,8 @@ import { useState } from "preact/hooks";
 import { formatDuration } from "../../text/format.ts";
 import type { AttemptView, CheckView, PhaseView } from "../run-view.ts";
 import type { LogLine } from "../watch-run.ts";
+import { ChangeViewer } from "./change/viewer.tsx";
 import { Claims } from "./claims.tsx";
-import { Diff } from "./diff.tsx";
 import { Log } from "./log.tsx";
 import { Answer, Facts, localTime, Mark, Problem, spent, Status } from "./parts.tsx";
 import { Proof } from "./proof.tsx";
@@ -90,7 +90,7 @@ export function Phase({ run, phase, log }: { run: string; phase: PhaseView; log:
         ))}
       </section>
       {latest.length > 0 && <Log lines={latest} />}
-      {changed.length > 0 && <Diff run={run} query={{ phase: key }} version={phase.after} />}
+      {changed.length > 0 && <ChangeViewer run={run} phase={key} version={phase.after} />}
     </>
   );
 }

@@ -2,8 +2,8 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { formatDuration } from "../../text/format.ts";
 import type { PhaseView, RunView, TaskView } from "../run-view.ts";
+import { ChangeViewer } from "./change/viewer.tsx";
 import { Decision } from "./decision.tsx";
-import { Diff } from "./diff.tsx";
 import { useRun, useWorkingTime } from "./hooks.ts";
 import { Log } from "./log.tsx";
 import { Facts, localTime, Problem, spent, Status, Tabs, toneOf } from "./parts.tsx";
@@ -90,8 +90,8 @@ export function RunPage({ id }: { id: string }): VNode {
       <Timeline view={view} chosen={phase?.key} choose={choose} />
       <Tabs names={TABS} chosen={tab} choose={setTab} />
       {tab === "Phase" && phase && <Phase key={phase.key} run={run} phase={phase} log={log} />}
-      {tab === "All changes" && <Diff run={run} query={{}} version={settled} />}
-      {tab === "Rejected work" && <Diff run={run} query={{ rejected: "true" }} version={settled} />}
+      {tab === "All changes" && <ChangeViewer run={run} version={settled} />}
+      {tab === "Rejected work" && <ChangeViewer run={run} rejected version={settled} />}
       {tab === "Log" && <Log lines={log} />}
     </>
   );
