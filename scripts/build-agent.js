@@ -49,11 +49,16 @@ export async function buildAgent({ external, plugins, define, ...options }) {
   return bundle;
 }
 
+/** A run that takes a while changes V8's flags, and code that was saved under those would never be accepted. */
+const WARM_UP = `
+  require("node:v8").setFlagsFromString = () => {};
+  require(${JSON.stringify(join(root, "bin/load-agent.js"))})({ save: true });`;
+
 /** V8 saves only the functions that have run, and the demo runs most of those that a job needs. */
 export function saveCompiledCode() {
   const scratch = mkdtempSync(join(tmpdir(), "harness-kit-build-"));
   const program = join(scratch, "warm-up.cjs");
-  writeFileSync(program, `require(${JSON.stringify(join(root, "bin/load-agent.js"))})({ save: true });`);
+  writeFileSync(program, WARM_UP);
   // If it fails, the binary only starts more slowly.
   spawnSync(process.execPath, [program, "demo"], {
     env: { PATH: process.env.PATH, HOME: scratch, TMPDIR: scratch },
