@@ -1,4 +1,4 @@
-// The package's entry, `harness-kit`. Every name here is kept for ever: see docs/library.md.
+// The package's entry, `harness-kit`. Every name here is kept for ever: see docs/reference/library.md.
 export type { Middleware } from "../agent/middleware.ts";
 export { defineTool, type Tool } from "../agent/tool.ts";
 export type { JournalEvent } from "../journal/events/events.ts";

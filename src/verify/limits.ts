@@ -1,6 +1,6 @@
 const MIB = 1024 * 1024;
 
-/** Every bound on the verifier's work. docs/verify.md lists them for users. */
+/** Every bound on the verifier's work. The manual sends users here. */
 export const limits = {
   /** Of one input, and of one cited file. */
   fileBytes: 64 * MIB,

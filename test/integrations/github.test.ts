@@ -13,7 +13,7 @@ import { BUGGY, finding, FIXED, saying } from "../workflows/cart.ts";
 const read = (path) => readFileSync(join(packageRoot, path), "utf8");
 const action = parse(read("action.yml"));
 const recipes = Object.fromEntries(
-  [...read("docs/integrations.md").matchAll(/```yaml\n# (\.github\/\S+)\n([^]*?)```/g)].map(
+  [...read("docs/guides/github-actions.md").matchAll(/```yaml\n# (\.github\/\S+)\n([^]*?)```/g)].map(
     ([, path, text]) => [path, text],
   ),
 );

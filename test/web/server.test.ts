@@ -34,7 +34,7 @@ test("the routes are those on record, and the manual lists them", () => {
   ];
   const answered = routes().routes.filter(({ method }) => method !== "ALL");
   expect(answered.map(({ method, path }) => `${method} /api${path}`)).toEqual(record);
-  const manual = readFileSync(join(packageRoot, "docs/telemetry.md"), "utf8");
+  const manual = readFileSync(join(packageRoot, "docs/reference/web.md"), "utf8");
   expect(manual.match(/(GET|POST) \/api[^`]+/g)).toEqual(record);
 });
 

@@ -1,4 +1,4 @@
-// Compiles each example of docs/library.md against the published declarations, and runs it. Workers and the
+// Compiles each example of docs/reference/library.md against the published declarations, and runs it. Workers and the
 // model are scripted. A comment after a `console.log` is the line that it must print.
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -13,10 +13,12 @@ import { scriptedWorker } from "../../support/scripted.ts";
 import { consumer, FIXED, TRUE_OF_FIXED } from "./consumer.ts";
 
 let heading;
-const listings = marked.lexer(readFileSync(join(packageRoot, "docs/library.md"), "utf8")).flatMap((token) => {
-  if (token.type === "heading") heading = token.text;
-  return token.type === "code" ? [{ heading, lang: token.lang, code: token.text }] : [];
-});
+const listings = marked
+  .lexer(readFileSync(join(packageRoot, "docs/reference/library.md"), "utf8"))
+  .flatMap((token) => {
+    if (token.type === "heading") heading = token.text;
+    return token.type === "code" ? [{ heading, lang: token.lang, code: token.text }] : [];
+  });
 const examples = listings.filter(({ lang }) => lang === "ts");
 const ship = listings.find(({ lang }) => lang === "yaml").code;
 
