@@ -11,7 +11,7 @@ const QUICK = [
   "executors/transcripts",
   "journal/format-1",
   "cli/interface",
-  "docs/reference",
+  "docs/{links,reference}",
   "schemas",
 ].map((files) => `test/${files}.test.ts`);
 
