@@ -83,7 +83,9 @@ export async function perform(
   if (flags.json) printJson(summary);
   else if (!seen.ledger?.start.onto) printResult(summary);
   process.stderr.write(
-    seen.ledger ? closingText(summary, seen.ledger, paint) : `Run ${summary.run} was accepted already.\n`,
+    seen.ledger
+      ? closingText(summary, seen.ledger, paint, process.stderr.columns || Infinity)
+      : `Run ${summary.run} was accepted already.\n`,
   );
   process.exitCode = EXIT_CODES[summary.status];
   return summary;

@@ -3,6 +3,7 @@ export type { Middleware } from "../agent/middleware.ts";
 export { defineTool, type Tool } from "../agent/tool.ts";
 export type { JournalEvent } from "../journal/events/events.ts";
 export type { Finding as ProofFinding, Proof } from "../journal/events/proof.ts";
+export type { Trust } from "../journal/events/trust.ts";
 export type { RunSummary as RunResult } from "../journal/folds/summary.ts";
 export * from "../verify/index.ts";
 export type { DryRun } from "../workflow/plan/plan.ts";

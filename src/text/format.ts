@@ -39,3 +39,5 @@ export function excerpt(text: string, most: number, whereIsTheRest = ""): string
   // A cut between the halves of a surrogate pair leaves text that providers reject as invalid JSON.
   return `${text.slice(0, head)}\n${gap}\n${text.slice(head - most)}`.toWellFormed();
 }
+
+export const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

@@ -2,6 +2,8 @@
 import type { Receipt } from "../journal/folds/receipt.ts";
 import { firstFew } from "../journal/words/proof-words.ts";
 import { type TaskRow, tallyOf, taskRows } from "../journal/words/task-words.ts";
+import { describeTrust, trustLabel } from "../journal/words/trust-words.ts";
+import { capitalized } from "../text/format.ts";
 import { fitted, quote, row } from "./markdown-cells.ts";
 import { totalsOf } from "./receipt-words.ts";
 
@@ -14,6 +16,7 @@ const lines = (texts: readonly string[]): string => texts.map(quote).join("<br>"
 const COLUMNS: Record<string, (task: TaskRow) => string> = {
   Task: ({ name }) => quote(name),
   Status: ({ status }) => (status === "landed" ? status : `**${status}**`),
+  Checked: ({ status, trust }) => (status === "landed" && trust ? trustLabel(trust) : ""),
   // GitHub makes a link of a bare commit id.
   Commit: ({ commit }) => commit,
   "Tests fixed": ({ fixed }) => lines(firstFew(fixed, MOST_FIXED)),
@@ -23,7 +26,7 @@ const COLUMNS: Record<string, (task: TaskRow) => string> = {
 };
 
 export function backlogMarkdown(receipt: Receipt): string {
-  const { run, status, branch, version, tasks = [] } = receipt;
+  const { run, status, branch, version, trust, tasks = [] } = receipt;
   const rows = taskRows(run, tasks);
   const columns = Object.entries(COLUMNS).filter(([, cell]) => rows.some(cell));
   const table = [
@@ -36,6 +39,7 @@ export function backlogMarkdown(receipt: Receipt): string {
   );
   const blocks = [
     `### Backlog: ${tallyOf(tasks)}`,
+    trust.level !== "none" && `${capitalized(describeTrust(trust))}.`,
     commands.size > 0 &&
       `Each task that this run landed is one commit, whose tree was proved with ${[...commands].map(quote).join(" or ")}.`,
     fitted(table, ROOM),

@@ -5,12 +5,21 @@ import { nextSteps } from "../journal/words/next-steps.ts";
 import { leftToRead } from "../journal/words/proof-text.ts";
 import { taskTable } from "../journal/words/task-text.ts";
 import { tallyOf, taskRows } from "../journal/words/task-words.ts";
+import {
+  describeStatus,
+  describeTrust,
+  titleOfPoint,
+  trustDetail,
+  trustTone,
+} from "../journal/words/trust-words.ts";
 import { formatUsage } from "../journal/words/usage.ts";
-import { count, formatDuration } from "../text/format.ts";
-import { printable } from "../text/text.ts";
+import { capitalized, formatDuration } from "../text/format.ts";
+import { oneLine, printable } from "../text/text.ts";
+import { hang } from "./fold.ts";
 import type { Paint } from "./paint.ts";
 
 const MOST_ROWS = 20;
+const COLOURS = { good: "green", warning: "yellow", plain: "bold" } as const;
 
 /** What the last phase that did anything gave, for standard output. */
 export function resultText({ phases }: RunSummary): string {
@@ -40,43 +49,57 @@ export function failureText(summary: RunSummary, onTerminal: boolean): string {
 }
 
 /** The rest of a long list would push what needs a person off the screen. */
-function tasksText({ run, tasks = [] }: RunSummary, paint: Paint): string {
+function tasksText({ run, tasks = [] }: RunSummary, paint: Paint, width: number): string {
   const rows = taskRows(run, tasks);
   const shown = rows.filter(({ steps }, index) => steps.length > 0 || index < MOST_ROWS);
   const more = rows.length - shown.length;
-  return `${taskTable(shown, paint)}${more > 0 ? `… and ${more} more: harness-agent report ${run}\n` : ""}\n`;
+  return `${taskTable(shown, paint, (lead, text) => hang(lead, text, width))}${more > 0 ? `… and ${more} more: harness-agent report ${run}\n` : ""}\n`;
 }
 
-export function closingText(summary: RunSummary, ledger: Ledger, paint: Paint): string {
-  const { status, reason, message, phases, usage, tasks } = summary;
-  // A backlog's table speaks for its jobs.
-  const isBacklog = ledger.start.onto !== undefined;
-  const phase = isBacklog ? undefined : summary.phase;
-  const jobs = isBacklog
-    ? []
-    : phases.filter(({ kind, status: each }) => kind === "job" && each === "accepted");
-  const unverified = jobs.filter(({ verified }) => !verified).length;
-  const facts = jobs.reduce((sum, job) => sum + job.facts.length, 0);
+/** How it ended, and how far its work was checked. Only work that is proved is green. */
+function endingLines(summary: RunSummary, ledger: Ledger, paint: Paint): string[] {
+  const { status, reason, message, trust, usage, tasks } = summary;
+  const phase = ledger.start.onto ? undefined : summary.phase;
   const figures = [
     tasks && tallyOf(tasks),
-    status === "accepted" && jobs.length > 0 && count(facts, "true fact"),
-    unverified > 0 && `${count(unverified, "job")} unverified`,
     formatDuration(ledger.spend.elapsedMs),
     usage.inputTokens + usage.outputTokens > 0 && formatUsage(usage, ledger.spend.knownUsd),
   ];
+  const isAccepted = status === "accepted";
+  const words = describeStatus({ status: phase ? `${status} at ${phase}` : status, reason, trust });
+  const colour = isAccepted ? COLOURS[trustTone(trust)] : status === "failed" ? "red" : "yellow";
+  const headline = paint(colour, paint("bold", printable(capitalized(words))));
+  const checked = isAccepted ? capitalized(trustDetail(trust)) : `The work so far · ${describeTrust(trust)}`;
+  return [
+    `${headline} ${paint("dim", `· ${figures.filter(Boolean).join(", ")}`)}`,
+    printable(message ?? ""),
+    trust.level === "none" ? "" : checked,
+  ].filter(Boolean);
+}
 
-  const colour = status === "accepted" ? "green" : status === "failed" ? "red" : "yellow";
-  const word = status.charAt(0).toUpperCase() + status.slice(1);
-  const headline = printable(`${word}${phase ? ` at ${phase}` : ""}${reason ? ` (${reason})` : ""}`);
-  const lines = [
-    `${paint(colour, paint("bold", headline))} ${paint("dim", `· ${figures.filter(Boolean).join(", ")}`)}`,
-  ];
-  if (message) lines.push(printable(message));
-  const toRead = jobs.flatMap(({ key, proof }) => {
+/** What a person must still read. A backlog's table has that for each task. */
+function paragraphsToRead({ phases, phase: last, trust }: RunSummary, paint: Paint): string[] {
+  const jobs = phases.filter(({ kind, status }) => kind === "job" && status === "accepted");
+  const ofProofs = jobs.flatMap(({ key, proof }) => {
     const paragraphs = proof ? leftToRead(proof, paint) : [];
     return paragraphs.length > 0 && jobs.length > 1
       ? [paint("dim", `From ${printable(key)}:`), ...paragraphs]
       : paragraphs;
   });
-  return `\n${tasks ? tasksText(summary, paint) : ""}${toRead.map((paragraph) => `${paragraph}\n\n`).join("")}${[...lines, ...nextSteps(summary, ledger).map(printable)].join("\n")}\n`;
+  const shown = new Set(jobs.map(({ key }) => key));
+  const others = trust.open
+    .filter(({ kind, phase }) =>
+      kind === "finding" ? !shown.has(phase) : kind === "claim" || phase !== last,
+    )
+    .map(
+      (point) => `${paint("yellow", oneLine(titleOfPoint(point), 300))}\n  ${oneLine(point.message, 500)}`,
+    );
+  return [...ofProofs, ...others];
+}
+
+export function closingText(summary: RunSummary, ledger: Ledger, paint: Paint, width = Infinity): string {
+  const toRead = ledger.start.onto ? [] : paragraphsToRead(summary, paint);
+  const lines = [...endingLines(summary, ledger, paint), ...nextSteps(summary, ledger).map(printable)];
+  const table = summary.tasks ? tasksText(summary, paint, width) : "";
+  return `\n${table}${[...toRead, lines.join("\n")].join("\n\n")}\n`;
 }

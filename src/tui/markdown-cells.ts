@@ -2,9 +2,13 @@
 import { count } from "../text/format.ts";
 import { oneLine } from "../text/text.ts";
 
+/** A fence that is longer than any run of backticks in the text, so that the text stays text. */
+export const fenceFor = (text: string, least: number): string =>
+  "`".repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), least));
+
 export const quote = (raw: string): string => {
   const text = oneLine(raw, 300) || " ";
-  const fence = "`".repeat(Math.max(0, ...(text.match(/`+/g) ?? []).map((run) => run.length)) + 1);
+  const fence = fenceFor(text, 1);
   return text.includes("`") ? `${fence} ${text} ${fence}` : `${fence}${text}${fence}`;
 };
 

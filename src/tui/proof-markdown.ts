@@ -1,17 +1,10 @@
 import type { Finding, Proof } from "../journal/events/proof.ts";
+import { workerSays } from "../journal/words/claim-words.ts";
 import { describeProof, evidenceOf, firstFew, subjectOf } from "../journal/words/proof-words.ts";
-import { oneLine, printable } from "../text/text.ts";
+import { printable } from "../text/text.ts";
+import { fenceFor, quote } from "./markdown-cells.ts";
 
 const MOST_LISTED = 50;
-
-/** A fence that is longer than any run of backticks in the text, so that the text stays text. */
-const fenceFor = (text: string, least: number): string =>
-  "`".repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), least));
-
-function code(words: string): string {
-  const text = oneLine(words, 400);
-  return `${fenceFor(text, 1)} ${text} ${fenceFor(text, 1)}`;
-}
 
 function block(lines: readonly string[], language: string): string[] {
   const text = printable(lines.join("\n"));
@@ -21,9 +14,9 @@ function block(lines: readonly string[], language: string): string[] {
 function findingParts(finding: Finding): string[] {
   const { tests, failure, diff } = evidenceOf(finding);
   const subject = subjectOf(finding);
-  const why = finding.why ? [`The worker says: ${finding.why}`] : [];
+  const why = finding.why ? [workerSays(finding.why)] : [];
   return [
-    `**${finding.code}** (${finding.level})${subject && ` ${code(subject)}`}`,
+    `**${finding.code}** (${finding.level})${subject && ` ${quote(subject)}`}`,
     ...block([finding.message, ...why, ...tests.map((test) => `  ${test}`), ...failure], "text"),
     ...block(diff, "diff"),
   ];
@@ -36,7 +29,7 @@ export function proofMarkdown(proof: Proof, heading = "##"): string {
     items.length > 0
       ? [
           `**${title}**`,
-          firstFew(items.map(code), MOST_LISTED)
+          firstFew(items.map(quote), MOST_LISTED)
             .map((item) => `- ${item}`)
             .join("\n"),
         ]
@@ -44,7 +37,7 @@ export function proofMarkdown(proof: Proof, heading = "##"): string {
   const more = findings.length - MOST_LISTED;
   const parts = [
     `${heading} ${describeProof(proof)}`,
-    `Tested with ${code(command)}.`,
+    `Tested with ${quote(command)}.`,
     ...findings.slice(0, MOST_LISTED).flatMap(findingParts),
     ...(more > 0 ? [`${more} more findings are in the JSON.`] : []),
     ...list("Fixed by the change", fixed),

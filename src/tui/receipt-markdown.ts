@@ -1,10 +1,12 @@
 // A receipt for a pull request.
 import type { PhaseReceipt, Receipt } from "../journal/folds/receipt.ts";
+import { describeStatus, describeTrust } from "../journal/words/trust-words.ts";
+import { capitalized } from "../text/format.ts";
 import { fitted, quote, row } from "./markdown-cells.ts";
-import { figuresOf, type Item, itemsOf, totalsOf, verdictOf, workerOf } from "./receipt-words.ts";
+import { commitItem, figuresOf, type Item, itemsOf, openItems, totalsOf, workerOf } from "./receipt-words.ts";
 
 /** GitHub takes 65,536 characters in a description or a comment. The rest is left for the author. */
-const ROOM = { table: 20_000, details: 38_000 };
+const ROOM = { open: 8000, table: 16_000, details: 34_000 };
 
 const MARKS = { good: "✓ ", bad: "✗ ", plain: "" };
 
@@ -14,7 +16,7 @@ function rowOf(phase: PhaseReceipt): string {
   const outOf = (good: number, all: number): string => (all > 0 ? `${good}/${all}` : "");
   return row([
     quote(key),
-    verdictOf(phase),
+    describeStatus(phase),
     workerOf(phase, quote),
     String(attempts.at(-1)?.attempt ?? ""),
     outOf(claims.filter(({ status }) => status === "PASS").length, claims.length),
@@ -31,13 +33,13 @@ const listed = (items: Item[], margin: string): string[] =>
   ]);
 
 export function receiptMarkdown(receipt: Receipt): string {
-  const { workflow, run, task, branch, version, after, phases } = receipt;
+  const { workflow, run, task, branch, version, after, trust, commit, phases } = receipt;
   const headings = [
     "Phase",
     "Result",
     "Worker",
     "Attempts",
-    "True claims",
+    "True quotes",
     "Checks",
     "Files",
     "Time and cost",
@@ -48,11 +50,14 @@ export function receiptMarkdown(receipt: Receipt): string {
     return items.length > 0 ? listed([{ tone: "plain", text: `**${quote(phase.key)}**`, items }], "") : [];
   });
   const blocks = [
-    `### Receipt: ${quote(workflow)}, ${verdictOf(receipt)}`,
+    `### Receipt: ${quote(workflow)}, ${describeStatus(receipt)}`,
     task && `Task: ${quote(task)}`,
+    trust.level !== "none" && `${capitalized(describeTrust(trust))}.`,
+    commit && listed([commitItem(commit, quote)], "").join(""),
+    trust.openCount > 0 && `**Still open**\n\n${fitted(listed(openItems(trust, quote), ""), ROOM.open)}`,
     `${totalsOf(receipt)}.`,
     fitted(table, ROOM.table),
-    `<details><summary>Attempts, claims and checks</summary>\n\n${fitted(details, ROOM.details)}\n\n</details>`,
+    `<details><summary>Attempts, quotes, checks and proofs</summary>\n\n${fitted(details, ROOM.details)}\n\n</details>`,
     `Run ${quote(run)} of harness-kit ${quote(version)} ended on tree ${quote(after.slice(0, 10))}${branch ? `, on the branch ${quote(branch)}` : ""}.`,
   ];
   return `${blocks.filter(Boolean).join("\n\n")}\n`;

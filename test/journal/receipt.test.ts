@@ -59,7 +59,7 @@ test("a receipt accounts for every attempt, claim, check, approval and dollar", 
     /5 claims true of the final files.*✗ src\/cart.mjs:6 WRONG_LINES.*exit 1, on tree.*Approved by a person/s,
   );
   const markdown = (await project.agent(["report", "--format", "markdown"])).stdout;
-  expect(markdown).toContain("| `work/patch` | accepted | `scripted` | 2 | 1/1 | 1/1 | 1 |");
+  expect(markdown).toContain("| `work/patch` | accepted, checks passed | `scripted` | 2 | 1/1 | 1/1 | 1 |");
 
   const elsewhere = createProject(
     {

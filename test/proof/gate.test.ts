@@ -113,7 +113,7 @@ describe("an ordinary check that runs tests", () => {
     const { exitCode, stderr } = await project.agent(["dispatch", "Do.", "--write", "**", "--check", TEST]);
     expect(exitCode).toBe(0);
     expect(stderr).toMatch(
-      /SILENCED test\/cart.test.js:\d+ > counts[^]*Quantities are gone[^]*tax.js:2[^]*1 job unverified/,
+      /SILENCED test\/cart.test.js:\d+ > counts[^]*Quantities are gone[^]*tax.js:2[^]*Accepted, needs a look/,
     );
     const receipt = await project.agent(["report", "--format", "markdown"]);
     expect(receipt.stdout).toMatch(/SILENCED.*Quantities are gone/);

@@ -61,7 +61,9 @@ describe("the live view, with a scripted worker", { tags: ["tmux"] }, () => {
     expect(terminal.all()).toMatch(/✗ .*a\.txt:2 /);
     // Only one of the two can stand beneath its own heading.
     expect(terminal.all()).toMatch(/✓ both\/(left|right): a\.txt:1/);
-    expect(terminal.all()).toMatch(/both accepted.*\n\nFound it\.\n\nAccepted · 2 true facts/);
+    expect(terminal.all()).toMatch(
+      /both accepted.*\n\nFound it\.\n\nAccepted, quotes only · .*\n2 true quotes/,
+    );
     expect(terminal.all()).not.toContain(HINT);
     expect(terminal.show("#{cursor_flag}")).toBe("1");
   });

@@ -1,6 +1,7 @@
 // What the client's model reads.
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import { briefProof } from "../../journal/words/proof-words.ts";
+import { describeTrust } from "../../journal/words/trust-words.ts";
 import type { RunStatus } from "../../runtime/records/status.ts";
 import { excerpt } from "../../text/format.ts";
 
@@ -26,7 +27,12 @@ export function runDocument(result: RunStatus): object {
   const shown = result.phases.slice(-MOST_PHASES);
   const last = shown.findLast(({ output }) => output !== "");
   const phases = shown.map((whole) => {
-    const phase = { ...whole, proof: whole.proof && briefProof(whole.proof) };
+    // The run's own account has each open point once.
+    const phase = {
+      ...whole,
+      trust: { ...whole.trust, open: [] },
+      proof: whole.proof && briefProof(whole.proof),
+    };
     if (phase.kind === "job" && phase.status !== "accepted") {
       return { ...phase, output: "", data: null, facts: [] };
     }
@@ -34,6 +40,7 @@ export function runDocument(result: RunStatus): object {
   });
   return {
     ...result,
+    checked: describeTrust(result.trust) || undefined,
     phases,
     earlierPhases: result.phases.length - shown.length || undefined,
     next: nextStep(result),

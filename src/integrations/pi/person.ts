@@ -1,4 +1,4 @@
-import { describeClaim } from "../../journal/words/lines.ts";
+import { describeQuote } from "../../journal/words/claim-words.ts";
 import { printable, shortened } from "../../text/text.ts";
 import type { PauseRequest, Person } from "../../workflow/live/person.ts";
 import type { Context } from "./api.ts";
@@ -16,7 +16,7 @@ function describe({ key, text, facts, diff }: PauseRequest, run: string): string
   return [
     `${printable(key)} is waiting for your approval.`,
     firstLines(text, 8),
-    firstLines(facts.map((fact) => `✓ ${describeClaim({ fact })}`).join("\n"), 5),
+    firstLines(facts.map((fact) => `✓ ${describeQuote(fact)}`).join("\n"), 5),
     diff && `${firstLines(diff, 14)}\n\nAll of the change: harness-agent diff ${run}`,
   ]
     .filter(Boolean)

@@ -1,4 +1,6 @@
 // What the person sees of a run. Under `--print` there is no screen, so it goes to standard error.
+import { describeStatus, trustDetail } from "../../journal/words/trust-words.ts";
+import { capitalized } from "../../text/format.ts";
 import type { Line } from "../../journal/words/line.ts";
 import { linesOf } from "../../journal/words/lines.ts";
 import type { Host } from "../../runtime/plan/host.ts";
@@ -40,15 +42,12 @@ export function showProgress(context: Context): { onEvent: NonNullable<Host["onE
   };
 }
 
-export function showStatus(context: Context, { run, status, reason, message, phases }: RunStatus): void {
+export function showStatus(context: Context, result: RunStatus): void {
+  const { run, status, message, trust, phases } = result;
   const lines = [
-    `Run ${run}: ${status}${reason ? ` (${reason})` : ""}`,
-    ...phases
-      .slice(-10)
-      .map(
-        (phase) =>
-          `  ${phase.key}: ${phase.status}${phase.status === "accepted" && phase.verified === false ? ", unverified" : ""}`,
-      ),
+    `Run ${run}: ${describeStatus(result)}`,
+    ...phases.slice(-10).map((phase) => `  ${phase.key}: ${describeStatus(phase)}`),
+    capitalized(trustDetail(trust)),
     message,
     ["failed", "paused", "interrupted"].includes(status) && `Go on: /harness resume ${run}`,
   ];

@@ -117,6 +117,7 @@ export class Bookkeeper {
       changed,
       checks:
         kind === "job" ? [] : history.filter((event) => event.type === "check.finished").map(checkResultOf),
+      proof: kind === "job" ? undefined : history.findLast((event) => event.type === "proof.finished")?.proof,
       approvals: answersThatCount(history).map(({ decision, text, by, ts }) => ({
         decision,
         text,

@@ -1,13 +1,14 @@
 // What each event says to a person. Every view of a run takes its words from here.
 import { count, formatCommand, formatDuration, formatList } from "../../text/format.ts";
-import { oneLine, printable, shortened } from "../../text/text.ts";
-import { isRecord } from "../../verify/claims.ts";
+import { oneLine, shortened } from "../../text/text.ts";
+
 import { citedPlace } from "../../verify/report/feedback.ts";
 import type { EventOf, JournalEvent } from "../events/events.ts";
-import type { Claim, Fault } from "../events/job-events.ts";
+import type { Fault } from "../events/job-events.ts";
 import type { Finding } from "../events/proof.ts";
 import type { Ledger } from "../folds/ledger.ts";
 import { applyCommand } from "./apply-command.ts";
+import { trueClaimLine } from "./claim-words.ts";
 import { line, type Line } from "./line.ts";
 import {
   describeFinding,
@@ -29,11 +30,6 @@ export function lastLines(text: string, most: number): string {
     ...(lines.length > most ? ["…"] : []),
     ...lines.slice(-most).map((each) => shortened(each, 300)),
   ].join("\n");
-}
-
-export function describeClaim({ fact }: Pick<Claim, "fact">): string {
-  const claim = isRecord(fact) && typeof fact.claim === "string" ? `  ${oneLine(fact.claim)}` : "";
-  return printable(citedPlace(fact)) + claim;
 }
 
 const TAKEN_OUT = {
@@ -67,8 +63,8 @@ function judged({ key, seq, claims, faults, attempt }: EventOf<"attempt.judged">
   const MOST = 12;
   const passed = claims.filter(({ status }) => status === "PASS");
   return [
-    ...passed.slice(0, MOST).map((claim) => line("good", describeClaim(claim))),
-    ...(passed.length > MOST ? [line("good", count(passed.length - MOST, "more fact"))] : []),
+    ...passed.slice(0, MOST).map((claim) => trueClaimLine(claim.fact)),
+    ...(passed.length > MOST ? [line("good", count(passed.length - MOST, "more quote"))] : []),
     ...claims
       .filter(({ status }, index) => status === "FAIL" && !reported.has(index))
       .slice(0, MOST)
@@ -100,17 +96,18 @@ function settled(event: EventOf<"phase.settled">, ledger: Ledger): Line[] {
   if (status === "failed") return [line("bad", `${key} failed (${reason})`, unstarted ? message : printed)];
 
   const began = phase?.history.findLast(({ type, seq }) => type === "phase.started" && seq < event.seq);
+  const needsLook = event.proof?.verdict === "look";
   const notes = [
-    verified === false && "unverified",
+    verified === false && !needsLook && "unverified",
     attempts > 1 && `attempt ${attempts}`,
-    facts.length > 0 && count(facts.length, "true fact"),
+    facts.length > 0 && count(facts.length, "true quote"),
     changed.length > 0 && `changed ${formatList(changed, 3)}`,
     began && formatDuration(Date.parse(event.ts) - Date.parse(began.ts)),
   ];
   return [
     line(
       verified === false ? "warning" : "good",
-      `${key} accepted (${notes.filter(Boolean).join(", ")})`,
+      `${key} ${needsLook ? "needs a look" : "accepted"} (${notes.filter(Boolean).join(", ")})`,
       // A script's one line is its word on the run's progress.
       phase?.kind === "script" && /^.{1,200}$/.test(output) ? output : message,
     ),

@@ -1,4 +1,5 @@
 import type { Finding, Proof } from "../events/proof.ts";
+import { workerSays } from "./claim-words.ts";
 import { describeProof, evidenceOf, firstFew, titleOf } from "./proof-words.ts";
 import { printable, shortened } from "../../text/text.ts";
 
@@ -16,7 +17,7 @@ function findingLines(finding: Finding, paint: Paint): string[] {
     paint(line.startsWith("+") ? "green" : line.startsWith("-") ? "red" : "dim", line);
   const body = [
     printable(finding.message),
-    ...(finding.why ? [`The worker says: ${shown(finding.why)}`] : []),
+    ...(finding.why ? [workerSays(shown(finding.why))] : []),
     ...tests.map((test) => `  ${shown(test)}`),
     ...failure.map((line) => paint("dim", `│ ${shown(line)}`)),
     ...diff.map((line) => inColour(shown(line))),

@@ -1,6 +1,7 @@
 // The morning's table as plain text.
 import { oneLine } from "../../text/text.ts";
 import type { TaskRow } from "./task-words.ts";
+import { trustLabel } from "./trust-words.ts";
 
 type Paint = (style: "red" | "green" | "yellow" | "dim" | "bold", text: string) => string;
 
@@ -9,13 +10,21 @@ const LONGEST_NOTE = 1000;
 
 const COLUMNS: Record<string, (row: TaskRow) => string> = {
   STATUS: ({ status }) => status,
+  CHECKED: ({ status, trust }) => (status === "landed" && trust ? trustLabel(trust) : ""),
   COMMIT: ({ commit }) => commit,
   FIXED: ({ fixed }) => String(fixed.length || ""),
   COST: ({ cost }) => cost,
 };
 
+/** Lays a text out after `lead`. A terminal breaks it between words. */
+type Hang = (lead: string, text: string) => string[];
+
 /** A line for each task, with its notes and commands beneath. A column with nothing in it is left out. */
-export function taskTable(rows: readonly TaskRow[], paint: Paint = (_style, text) => text): string {
+export function taskTable(
+  rows: readonly TaskRow[],
+  paint: Paint = (_style, text) => text,
+  hang: Hang = (lead, text) => [lead + text],
+): string {
   const columns = Object.entries(COLUMNS)
     .filter(([, cell]) => rows.some(cell))
     .map(([heading, cell]) => ({
@@ -27,8 +36,8 @@ export function taskTable(rows: readonly TaskRow[], paint: Paint = (_style, text
   const lines = rows.flatMap((row) => {
     const [status = "", ...figures] = columns.map(({ cell, width }) => cell(row).padEnd(width));
     return [
-      [paint(COLOURS[row.tone], status), ...figures, oneLine(row.name, 300)].join("  "),
-      ...row.notes.map((note) => `  ${oneLine(note, LONGEST_NOTE)}`),
+      ...hang([paint(COLOURS[row.tone], status), ...figures, ""].join("  "), oneLine(row.name, 300)),
+      ...row.notes.flatMap((note) => hang("  ", oneLine(note, LONGEST_NOTE))),
       ...row.steps.map(({ label, command }) => `  ${paint("dim", `${label}:`)} ${oneLine(command, 300)}`),
     ];
   });

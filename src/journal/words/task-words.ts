@@ -1,7 +1,10 @@
 // What a backlog's tasks say to a person. The terminal, the receipt and the page take their words from here.
 import { count, formatCommand, formatUsd } from "../../text/format.ts";
+import type { Trust } from "../events/trust.ts";
 import type { TaskSummary } from "../folds/tasks.ts";
+import { workerSays } from "./claim-words.ts";
 import { firstFew, titleOf } from "./proof-words.ts";
+import { openLines, trustTone } from "./trust-words.ts";
 
 type Status = TaskSummary["status"];
 
@@ -25,6 +28,8 @@ export interface TaskRow {
   status: Status;
   tone: (typeof STATUSES)[Status]["tone"];
   commit: string;
+  /** Of a task that has landed, or waits for a look. */
+  trust: Trust | undefined;
   fixed: string[];
   cost: string;
   /** Its findings, its question or its failure. */
@@ -41,8 +46,9 @@ export function taskRows(run: string, tasks: readonly TaskSummary[]): TaskRow[] 
     key: task.key,
     name: nameOf(task),
     status: task.status,
-    tone: STATUSES[task.status].tone,
+    tone: task.status === "landed" ? trustTone(task.trust) : STATUSES[task.status].tone,
     commit: task.commit?.slice(0, 8) ?? "",
+    trust: task.status === "landed" || task.status === "look" ? task.trust : undefined,
     fixed: task.status === "landed" || task.status === "look" ? (task.proof?.fixed ?? []) : [],
     cost: costOf(task),
     notes: notesOf(task),
@@ -73,13 +79,14 @@ function costOf({ usage: { usd, inputTokens, outputTokens } }: TaskSummary): str
   return inputTokens + outputTokens > 0 ? count(inputTokens + outputTokens, "token") : "";
 }
 
-function notesOf({ status, reason, message, proof }: TaskSummary): string[] {
+function notesOf({ status, reason, message, proof, trust }: TaskSummary): string[] {
   const findings = (proof?.findings ?? [])
     .filter(({ level }) => level === "look")
-    .flatMap((it) => [`${titleOf(it)}: ${it.message}`, ...(it.why ? [`The worker says: ${it.why}`] : [])]);
+    .flatMap((it) => [`${titleOf(it)}: ${it.message}`, ...(it.why ? [workerSays(it.why)] : [])]);
   // Findings stay beside a task that landed, for whoever reviews the branch.
   if (status === "landed" || (status === "look" && findings.length > 0)) {
-    return firstFew(findings, MOST_NOTES);
+    const others = trust.open.filter(({ kind }) => kind !== "finding");
+    return firstFew([...findings, ...openLines({ open: others, openCount: 0 })], MOST_NOTES);
   }
   if (!message) return [];
   return [status === "failed" && reason ? `(${reason}) ${message}` : message];

@@ -1,6 +1,7 @@
 // What the account of trust says to a person. The terminal, receipts, MCP and the page take their words from here.
 import { count } from "../../text/format.ts";
 import type { OpenPoint, Trust } from "../events/trust.ts";
+import { workerSays } from "./claim-words.ts";
 import { titleOf } from "./proof-words.ts";
 
 const LEVELS = {
@@ -55,6 +56,20 @@ export function describeTrust(trust: Trust): string {
   return `${trustLabel(trust)}${detail && `: ${detail}`}`;
 }
 
+/** A status with what was checked, such as "accepted, needs a look". "Accepted" never stands alone beside work. */
+export function describeStatus({
+  status,
+  reason,
+  trust,
+}: {
+  status: string;
+  reason: string | null;
+  trust: Trust | null;
+}): string {
+  if (reason) return `${status} (${reason})`;
+  return [status, status === "accepted" && trust && trustLabel(trust)].filter(Boolean).join(", ");
+}
+
 /** What an open point is about. Like its `message`, this may hold a user's or a worker's text. */
 export function titleOfPoint(point: OpenPoint): string {
   if (point.kind === "finding") return titleOf(point);
@@ -63,9 +78,9 @@ export function titleOfPoint(point: OpenPoint): string {
 }
 
 /** Each open point in a line, and how many were left out. */
-export function openLines({ open, openCount }: Trust): string[] {
+export function openLines({ open, openCount }: Pick<Trust, "open" | "openCount">): string[] {
   const lines = open.map((point) => {
-    const why = point.kind === "finding" && point.why ? ` The worker says: ${point.why}` : "";
+    const why = point.kind === "finding" && point.why ? ` ${workerSays(point.why)}` : "";
     return `${titleOfPoint(point)}${point.message && `: ${point.message}`}${why}`;
   });
   return openCount > open.length ? [...lines, `and ${openCount - open.length} more`] : lines;

@@ -3,11 +3,14 @@ import type { JournalEvent } from "../../journal/events/events.ts";
 import type { Ledger } from "../../journal/folds/ledger.ts";
 import { summarize } from "../../journal/folds/summary.ts";
 import { needsPerson, tasksOf } from "../../journal/folds/tasks.ts";
+import { trustOf } from "../../journal/folds/trust.ts";
 import { nextSteps } from "../../journal/words/next-steps.ts";
 import { taskTable } from "../../journal/words/task-text.ts";
 import { tallyOf, taskRows } from "../../journal/words/task-words.ts";
+import { describeTrust } from "../../journal/words/trust-words.ts";
 import { describeExit } from "../../process/describe-exit.ts";
 import { runProcess } from "../../process/run.ts";
+import { capitalized } from "../../text/format.ts";
 import { oneLine, printable } from "../../text/text.ts";
 import { maskByLine } from "../../verify/secrets/mask.ts";
 import type { Host } from "../plan/host.ts";
@@ -52,7 +55,11 @@ function summaryText(ledger: Ledger): string {
   const { start, ending } = ledger;
   const tasks = tasksOf(ledger);
   const closing = ending
-    ? [ending.message ?? [], nextSteps(summarize(ledger, ""), ledger)].flat()
+    ? [
+        ending.message ?? [],
+        capitalized(describeTrust(trustOf(ledger))) || [],
+        nextSteps(summarize(ledger, ""), ledger),
+      ].flat()
     : ["The other tasks carry on. You can answer once the run has stopped."];
   const paragraphs = [
     `Backlog ${start.run} ${ending ? `is ${ending.status}` : "needs a person"}: ${tallyOf(tasks)}`,

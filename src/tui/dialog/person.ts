@@ -1,6 +1,6 @@
 // What a run asks of a person, put as questions.
 import pLimit from "p-limit";
-import { describeClaim } from "../../journal/words/lines.ts";
+import { describeQuote } from "../../journal/words/claim-words.ts";
 import type { Host } from "../../runtime/plan/host.ts";
 import { excerpt, formatCommand } from "../../text/format.ts";
 import { printable, revealed } from "../../text/text.ts";
@@ -24,7 +24,7 @@ export function describeApproval(
   const parts = [
     printable(excerpt(text, 20_000)).trim(),
     colourDiff(lines.slice(0, MOST_DIFF_LINES).join("\n") + more, paint),
-    facts.map((fact) => `${paint("green", "✓")} ${describeClaim({ fact })}`).join("\n"),
+    facts.map((fact) => `${paint("green", "✓")} ${describeQuote(fact)}`).join("\n"),
   ];
   return `\n${parts.filter(Boolean).join("\n\n")}\n`;
 }

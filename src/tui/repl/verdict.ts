@@ -3,10 +3,11 @@ import type { Ledger } from "../../journal/folds/ledger.ts";
 import type { PhaseSummary } from "../../journal/folds/summary.ts";
 import type { Line } from "../../journal/words/line.ts";
 import { linesOf } from "../../journal/words/lines.ts";
+import { describeTrust, trustTone } from "../../journal/words/trust-words.ts";
 import { printable } from "../../text/text.ts";
 
 export function verdictOf(turn: PhaseSummary, ledger: Ledger): Line[] {
-  const { key, status, reason, verified, changed } = turn;
+  const { key, status, reason, trust, changed } = turn;
   const message = printable(turn.message ?? "");
   if (status === "interrupted") return [{ tone: "warning", text: "Stopped. The conversation is kept." }];
   if (status === "paused") return [{ tone: "warning", text: `Paused (${reason}). ${message}` }];
@@ -19,5 +20,5 @@ export function verdictOf(turn: PhaseSummary, ledger: Ledger): Line[] {
     return [{ tone: "bad", text: `Not accepted (${reason})${told ? "." : `: ${message}`}`, detail: kept }];
   }
   const claims = judged ? linesOf(judged, ledger) : [];
-  return verified ? claims : [...claims, { tone: "warning", text: "unverified" }];
+  return [...claims, { tone: trustTone(trust), text: describeTrust(trust) }];
 }

@@ -78,7 +78,9 @@ export async function confirm(
   { output, proof }: Outcome,
 ): Promise<string | undefined> {
   const { key } = visit;
-  const shown = [...(proof ? leftToRead(proof) : []), output].join("\n\n");
+  // The whole change is shown with the request, so no finding repeats its part of that.
+  const findings = proof?.findings.map(({ diff: _diff, ...finding }) => finding) ?? [];
+  const shown = [...(proof ? leftToRead({ ...proof, findings }) : []), output].join("\n\n");
   const request = (refusal: Refusal | undefined): Request => ({
     reason: "approval",
     text: refusal ? `${refusal.message}\n\n${shown}`.trim() : shown,

@@ -2,6 +2,8 @@
 import { oneLine, printable } from "../../text/text.ts";
 import { maskByLine } from "../../verify/secrets/mask.ts";
 
+export const RUN_TRAILER = "Harness-Run";
+
 const LONGEST_SUBJECT = 200;
 
 /** A line that reads as a trailer of ours, or at which git stops and takes the paragraph above for the trailers. */
@@ -26,7 +28,7 @@ export function commitMessage({ run, subject, body = "", trailers = [] }: Commit
   const paragraphs = [
     asSubject(subject) || `Run ${run}`,
     asText(body).trim(),
-    [`Harness-Run: ${run}`, ...trailers].map((line) => oneLine(maskByLine(line), 1000)).join("\n"),
+    [`${RUN_TRAILER}: ${run}`, ...trailers].map((line) => oneLine(maskByLine(line), 1000)).join("\n"),
   ];
   return `${paragraphs.filter(Boolean).join("\n\n")}\n`;
 }

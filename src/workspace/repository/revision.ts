@@ -20,3 +20,14 @@ export async function commitOf({ git }: UserRepository, revision: string): Promi
   const commit = asLine(await git(question, { accept: [1, 128] }));
   return /^[0-9a-f]+$/.test(commit) ? commit : undefined;
 }
+
+/** The value of a commit's last trailer with this key. */
+export async function trailerOf(
+  { git }: UserRepository,
+  commit: string,
+  key: string,
+): Promise<string | undefined> {
+  const format = `--format=%(trailers:key=${key},valueonly,unfold)`;
+  const values = await git(["log", "-1", "--no-show-signature", format, commit, "--"]);
+  return values.toString().split("\n").findLast(Boolean);
+}

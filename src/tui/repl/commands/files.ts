@@ -1,7 +1,7 @@
 // The commands about what has become of the files.
 import { join } from "node:path";
 import type { Line } from "../../../journal/words/line.ts";
-import { describeClaim } from "../../../journal/words/lines.ts";
+import { trueClaimLine } from "../../../journal/words/claim-words.ts";
 import { packageRoot } from "../../../paths/package-root.ts";
 import { runProcess } from "../../../process/run.ts";
 import { recheck } from "../../../runtime/chat/recheck.ts";
@@ -30,7 +30,7 @@ async function verifyAgain(repl: Repl): Promise<Result> {
   }
   const lines = checks.map((check): Line =>
     check.status === "PASS"
-      ? { tone: "good", text: describeClaim(check) }
+      ? trueClaimLine(check.fact)
       : { tone: "bad", text: printable(`${citedPlace(check.fact)} ${check.code}: ${check.error}`) },
   );
   const holding = lines.filter(({ tone }) => tone === "good").length;

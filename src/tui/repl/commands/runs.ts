@@ -45,7 +45,8 @@ export async function watch(
     repl.state.keep(ledger);
     const result = summary.status === "accepted" ? resultText(summary) : failureText(summary, true);
     if (!ledger.start.onto) repl.transcript.say(result);
-    repl.surface.print(closingText(summary, ledger, repl.surface.paint).replace(OWN_COMMAND, "/"));
+    const { paint, width } = repl.surface;
+    repl.surface.print(closingText(summary, ledger, paint, width()).replace(OWN_COMMAND, "/"));
   }
   return summary.status;
 }
