@@ -21,7 +21,7 @@ describe("a conversation in a terminal, with a scripted model", { tags: ["tmux"]
       proven("Mended."),
     );
     terminal.send("Add a file");
-    await terminal.sees("✓ src/a.txt:1  It begins with alpha");
+    await terminal.sees(/✓ src\/a\.txt:1 {2}alpha\n +The worker says: It begins with alpha\n[^]*quotes only/);
 
     const shown = terminal.all();
     expect(shown).toContain("• write src/b.txt");
