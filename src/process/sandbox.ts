@@ -1,4 +1,6 @@
 // Confines a program with what the system has: bubblewrap on Linux, Seatbelt on macOS.
+// It does not go through sandbox-runtime, which also needs socat and ripgrep, starts several times more slowly, and
+// puts placeholder files in the folder that break `git add`.
 import { execFile } from "node:child_process";
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
