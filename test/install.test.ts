@@ -1,10 +1,11 @@
 // Every way of getting the package. A global install goes to the test's own scratch prefix.
-import { lstatSync, readdirSync, readFileSync } from "node:fs";
+import { lstatSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { COUNTS_ID, FIXED_CART, RED } from "./proof/shop.ts";
 import { addNpm, packageSource } from "./support/npm.ts";
+import { findProgram } from "./support/optional-programs.js";
 import { block, createProject, fact, packageRoot } from "./support/project.ts";
 
 const MOST_INSTALLED_BYTES = 35e6;
@@ -73,6 +74,19 @@ function expectNothingTwice(modules) {
   }
 }
 
+/** The build runs the demo, and on a slow machine that lasts long enough for V8's flags to be changed. */
+function slowDownDemo({ bin }) {
+  const git = `#!/bin/sh\ncase "$*" in *--show-toplevel*) mkdir "$0.slept" 2>/dev/null && sleep 6;; esac\nexec ${findProgram("git")} "$@"\n`;
+  writeFileSync(join(bin, "git"), git, { mode: 0o755 });
+}
+
+const EVALUATE = ["--input-type=commonjs", "--eval"];
+
+const IS_CACHE_REJECTED = `
+  const bundle = "node_modules/harness-kit/dist/harness-agent.js";
+  const cachedData = fs.readFileSync(bundle + ".v8");
+  console.log(new vm.Script(fs.readFileSync(bundle, "utf8"), { cachedData }).cachedDataRejected);`;
+
 /** Loads the library's two entries and the PI extension. */
 const LOAD_ENTRIES = `
   const { pi } = require("harness-kit/package.json");
@@ -86,6 +100,7 @@ describe("installing", { timeout: 20 * 60_000 }, () => {
     const clone = addNpm(packageSource());
     expect((await succeeds(clone.exec("npm", ["start"]))).stderr).toContain("Accepted");
     expect(clone.git("status", "--porcelain")).toBe("");
+    slowDownDemo(clone);
     const tarball = join(clone.root, (await succeeds(clone.exec("npm", ["pack"]))).stdout);
 
     const global = user();
@@ -99,9 +114,10 @@ describe("installing", { timeout: 20 * 60_000 }, () => {
     const modules = join(local.root, "node_modules");
     expect(bytesOnDisk(modules)).toBeLessThan(MOST_INSTALLED_BYTES);
     expectNothingTwice(modules);
-    expect(
-      (await succeeds(local.exec("node", ["--input-type=commonjs", "--eval", LOAD_ENTRIES]))).stdout,
-    ).toBe("function function function");
+    expect((await succeeds(local.exec("node", [...EVALUATE, IS_CACHE_REJECTED]))).stdout).toBe("false");
+    expect((await succeeds(local.exec("node", [...EVALUATE, LOAD_ENTRIES]))).stdout).toBe(
+      "function function function",
+    );
 
     local.write({
       "use.ts": 'import { runJob } from "harness-kit";\n(await runJob("task")).status === "ok";\n',
