@@ -1,18 +1,23 @@
-// What the engine adds to a job, and how that grows. The worker is a shell script that answers at once, with
-// a fact that the gate verifies.
+// What the engine adds to a job, and how that grows. The worker is a shell script, or a Node script that stands in
+// for claude. Either changes one file and answers at once, with a fact that the gate verifies.
 import { lstatSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { binary, median, printTable, race, run, scratchRepository } from "../support/bench.js";
 
 const ROUNDS = 3;
 const MEGABYTE = 1e6;
 
 const fact = { file: "d0/f0.txt", startLine: 1, endLine: 1, exactText: "file 0, line 0" };
-const ANSWER = `echo '<HK_RESULT>${JSON.stringify({ currentWork: "Done.", facts: [fact] })}</HK_RESULT>'`;
+const BLOCK = `<HK_RESULT>${JSON.stringify({ currentWork: "Done.", facts: [fact] })}</HK_RESULT>`;
+const ANSWER = `echo '${BLOCK}'`;
 const WORKERS = {
   instant: `echo $$ >> d0/f1.txt; ${ANSWER}`,
   loud: `yes '${"x".repeat(99)}' | head -c ${200 * MEGABYTE}; ${ANSWER}`,
 };
+
+const STAND_IN = fileURLToPath(new URL("../support/programs/instant-claude.js", import.meta.url));
+const CLAUDE = [process.execPath, STAND_IN, "d0/f1.txt", BLOCK];
 
 /** A clean repository of `count` files, a hundred to a folder. */
 async function createProject(count, config = {}) {
@@ -29,6 +34,7 @@ async function createProject(count, config = {}) {
     const executors = Object.fromEntries(
       Object.entries(WORKERS).map(([name, script]) => [name, { command: ["sh", "-c", script] }]),
     );
+    executors.claude = { command: CLAUDE };
     const file = join(home, `flow-${phases.length}.yaml`);
     writeFileSync(file, JSON.stringify({ workflow: "bench", executors, phases }));
     return file;
@@ -46,8 +52,7 @@ const megabytes = (bytes) => `${(bytes / MEGABYTE).toFixed(1)} MB`;
 const ratio = (measure, figure, most, detail) => ({
   measure,
   figure: `${figure.toFixed(1)}x (${detail})`,
-  target: `${most}x`,
-  met: figure <= most,
+  ...(most && { target: `${most}x`, met: figure <= most }),
 });
 
 /** The extra time of a run with `count` more jobs, less the worker's own, so that start-up cancels out. */
@@ -72,6 +77,25 @@ async function jobOverhead(project, label, count, most) {
     most,
     `${ms(added)} / ${ms(status)}`,
   );
+}
+
+/** Whole runs, start-up included, against as many bare runs of the stand-in. Start-up weighs more in a short chain. */
+async function chains(project) {
+  const [program, ...args] = CLAUDE;
+  const rows = [];
+  for (const [count, most] of [[5], [20, 2.5], [100, 2.5]]) {
+    const file = project.flow(jobs(count, "claude"));
+    const { harness, alone } = await race(
+      {
+        harness: () => project.agent(["run", file]),
+        alone: () => jobs(count).map(() => run(program, args, { ...project, input: "Work." })),
+      },
+      ROUNDS,
+    );
+    const measure = `A chain of ${count} jobs, over the time of the stand-in for claude`;
+    rows.push(ratio(measure, harness / alone, most, `${ms(harness)} / ${ms(alone)}`));
+  }
+  return rows;
 }
 
 async function firstSnapshot(project) {
@@ -133,6 +157,7 @@ const rows = [
   loudWorker(small),
   await jobOverhead(small, "3 files", 100, 6),
   await jobOverhead(await createProject(3, { sandbox: false }), "3 files, no sandbox", 100, 6),
+  ...(await chains(await createProject(3))),
   ...(await growth()),
 ];
 const large = await createProject(20_000);
