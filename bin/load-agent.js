@@ -10,7 +10,8 @@ const compiled = `${bundle}.v8`;
 
 module.exports = function loadAgent({ save = false } = {}) {
   const cachedData = existsSync(compiled) ? readFileSync(compiled) : undefined;
-  const script = new Script(readFileSync(bundle, "utf8"), { filename: bundle, cachedData });
+  // The bundle is ASCII, and this reads it without decoding.
+  const script = new Script(readFileSync(bundle, "latin1"), { filename: bundle, cachedData });
   if (save) process.on("exit", () => writeFileSync(compiled, script.createCachedData()));
   script.runInThisContext()(
     createRequire(bundle),

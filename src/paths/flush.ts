@@ -1,5 +1,5 @@
-import { closeSync, fsyncSync, openSync } from "node:fs";
-import { open } from "node:fs/promises";
+import { closeSync, fsync, fsyncSync, openSync } from "node:fs";
+import { promisify } from "node:util";
 import pLimit from "p-limit";
 
 const AT_ONCE = 16;
@@ -28,8 +28,9 @@ export function flushSync(path: string): void {
 export async function flush(paths: Iterable<string | Buffer>): Promise<void> {
   await pLimit(AT_ONCE).map([...paths], async (path) => {
     try {
-      const file = await open(path, "r");
-      await file.sync().finally(() => file.close());
+      // Only the wait for the disk is worth a trip to another thread.
+      const descriptor = openSync(path, "r");
+      await promisify(fsync)(descriptor).finally(() => closeSync(descriptor));
     } catch (error) {
       if (!hasNothingToFlush(error)) throw error;
     }

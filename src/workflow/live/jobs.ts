@@ -8,6 +8,7 @@ import { stopOf } from "../../job/stop.ts";
 import { permissionsOf } from "../../job/turn.ts";
 import { failed } from "../../journal/events/outcome.ts";
 import { MAIN_LANE } from "../../journal/folds/lanes.ts";
+import { whyNoSandbox } from "../../process/sandbox.ts";
 import { Copy } from "../../workspace/copies/copy.ts";
 import { CopyError } from "../../workspace/copies/setup.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
@@ -78,6 +79,8 @@ async function inLane(run: LiveRun, lane: Lane, job: Job, context: AwayContext):
 
 async function inOwnCopy(run: LiveRun, job: Job, context: AwayContext): Promise<JobResult> {
   const { workspace, tree, signal } = context;
+  // The trial takes a process, which can run while the copy is made.
+  if (run.sandbox.enabled) void whyNoSandbox();
   const wanted = {
     ...fillingFor(run, job.key, workspace, tree, signal),
     preferred: lastFolder(run.ledger.within(job.key).slice(0, 1)),

@@ -91,6 +91,8 @@ export const liquid = new Liquid({
   lenientIf: true,
   ownPropertyOnly: true,
   templates: {},
+  // A date then reads the same on every machine, and no time goes into looking up the system's locale.
+  locale: "en-US",
   memoryLimit: MAX_TEXT_LENGTH,
   renderLimit: MAX_RENDER_MS,
   operators: Object.fromEntries(operators) as typeof defaultOperators,

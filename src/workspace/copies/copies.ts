@@ -87,7 +87,7 @@ export class Copies {
     for (const slot of this.#slots) {
       try {
         // A turn that an error cut short left work that only the copy has.
-        if (Object.keys(slot.holder?.turns ?? {}).length > 0) continue;
+        if (slot.turns.length > 0) continue;
         if (Number(basename(slot.folder).slice(this.#place.prefix.length)) > KEPT_WARM) await slot.clear();
         else slot.vacate();
       } finally {

@@ -78,7 +78,7 @@ export class Copy {
 
   static async open(owner: CopyOwner, slot: Slot, filling: Filling): Promise<Copy> {
     const { home, run, runFolder } = owner;
-    slot.holder = { run, runFolder, turns: {} };
+    slot.holder = { run, runFolder };
     const { root, place } = slot.workspace(home);
     mkdirSync(root, { recursive: true });
     const gitFolders = new GitFolders(filling.origin, place.top, slot.folder, filling.head);

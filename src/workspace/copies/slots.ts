@@ -17,11 +17,15 @@ import { pathOfCopy } from "./surroundings.ts";
 const REMEMBERED_SNAPSHOTS = 32;
 
 /** Who has a slot. It is still there if that run was killed. */
-export interface Holder {
+interface Holder {
   run: string;
   runFolder: string;
-  /** For each job whose worker is at work here, the files as the job found them. */
-  turns: Record<string, Snapshot>;
+}
+
+/** A job whose worker is at work in a slot, and the files as the job found them. */
+interface Turn {
+  key: string;
+  before: Snapshot;
 }
 
 export class Slot {
@@ -58,7 +62,20 @@ export class Slot {
   set holder(holder: Holder | undefined) {
     const file = join(this.folder, "holder.json");
     if (holder) writeAtomically(file, JSON.stringify(holder));
-    else rmSync(file, { force: true });
+    else for (const path of [this.#turnsFolder, file]) rmSync(path, { recursive: true, force: true });
+  }
+
+  get turns(): Turn[] {
+    return namesBelow(this.#turnsFolder, ".").flatMap(
+      (name) => (tryParse(readIfPresent(join(this.#turnsFolder, name))?.toString() ?? "") as Turn) ?? [],
+    );
+  }
+
+  /** Gives the function that ends it. Each turn has a new file, since ext4 writes a replaced one to the disk at once. */
+  beginTurn(turn: Turn): () => void {
+    const file = join(this.#turnsFolder, shortHash(turn.key));
+    writeAtomically(file, JSON.stringify(turn));
+    return () => rmSync(file, { force: true });
   }
 
   /** The slot's copy of `home`, as it is on the disk. */
@@ -83,9 +100,7 @@ export class Slot {
     if (!holder) return;
     if (holder.run !== ownRun) await stopOwned(holder.run);
     const copy = this.workspace(home);
-    for (const [key, before] of existsSync(holder.runFolder) && existsSync(copy.root)
-      ? Object.entries(holder.turns)
-      : []) {
+    for (const { key, before } of existsSync(holder.runFolder) && existsSync(copy.root) ? this.turns : []) {
       const tree = await copy.rescan(before).catch(() => undefined);
       if (tree === undefined) {
         // Its files cannot be read, so they are kept as they are, and the slot begins anew.
@@ -102,6 +117,10 @@ export class Slot {
   vacate(): void {
     this.holder = undefined;
     new WatchLog(this.#stateFolder).keepLatest(REMEMBERED_SNAPSHOTS);
+  }
+
+  get #turnsFolder(): string {
+    return join(this.folder, "turns");
   }
 
   get #stateFolder(): string {

@@ -11,7 +11,6 @@ import { Copy } from "./copy.ts";
 import { entriesOutside } from "./ignored-entries.ts";
 import { isCache, isManifest, isStaleBytecode, packageFolderOf } from "./ignored-kinds.ts";
 import { copyAfresh, statsOf } from "./mirror.ts";
-import type { Holder } from "./slots.ts";
 import { FILE_CLOCK_LAG_MS, touchedSince } from "./touched.ts";
 
 interface TurnEnd {
@@ -31,15 +30,9 @@ export interface OpenTurn {
 
 export function openTurn(copy: Copy, key: string, before: Snapshot): OpenTurn {
   const began = Date.now() - FILE_CLOCK_LAG_MS;
-  const { slot } = copy;
-  const note = (turns: (earlier: Holder["turns"]) => Holder["turns"]): void => {
-    const { holder } = slot;
-    if (holder) slot.holder = { ...holder, turns: turns(holder.turns) };
-  };
-  note((earlier) => ({ ...earlier, [key]: before }));
   return {
     review: (end) => review(copy, key, began, before, end),
-    close: () => note(({ [key]: _ended, ...others }) => others),
+    close: copy.slot.beginTurn({ key, before }),
   };
 }
 
