@@ -1,5 +1,6 @@
 // The words of each turn: the brief first, and after it only what is new. All of them are masked.
 import type { Fault } from "../journal/events/job-events.ts";
+import { isTestChange } from "../journal/events/proof.ts";
 import { count, excerpt, formatList } from "../text/format.ts";
 import { maskByLine } from "../verify/secrets/mask.ts";
 import type { Turn } from "./executor.ts";
@@ -24,7 +25,7 @@ function feedback(faults: readonly Fault[], denied: readonly string[]): string {
     `The harness checked your answer and did not accept it. It found ${count(faults.length, "problem")}:`,
     ...shown,
     faults.length > shown.length && `${faults.length - shown.length} more are not shown.`,
-    faults.some(({ code = "" }) => ["SILENCED", "REWRITTEN", "DROPPED"].includes(code)) && TEST_CHANGES,
+    faults.some(({ code }) => isTestChange(code)) && TEST_CHANGES,
     denied.length > 0 && `These calls were refused, and will be again: ${denied.join("; ")}.`,
     `Mend each one. ${ANSWER_AGAIN} If the job cannot be done, say why in "blocked".`,
   ]

@@ -34,3 +34,10 @@ export async function commandIn(
   const tests = files.filter((path) => /^tests?\/.*\.py$/.test(path));
   return withTopFiles(workspace, tree, (folder) => projectCommand(name, folder, workspace.root), tests);
 }
+
+/** The old side's, so that a change cannot choose how it is tested. But a change may bring a project's first tests. */
+export const testCommandOf = async (
+  workspace: Workspace,
+  { before, after }: { before: Snapshot; after: Snapshot },
+): Promise<string | undefined> =>
+  (await commandIn("test", workspace, before)) ?? commandIn("test", workspace, after);

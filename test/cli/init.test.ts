@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { block, createProject, fact } from "../support/project.ts";
+import { COUNTS_ID, FIXED_CART, RED } from "../proof/shop.ts";
+import { block, createProject, fact, packageRoot } from "../support/project.ts";
 import { runJson, scriptedWorker } from "../support/scripted.ts";
 import { openTerminal } from "../support/terminal.ts";
 
@@ -28,7 +29,7 @@ describe("init", () => {
     [{ "package.json": "{ broken" }, undefined],
   ])("finds the test command of %j", async ([files, command]) => {
     const project = createProject(files);
-    const { stdout, exitCode } = await project.agent(["init"]);
+    const { stdout, exitCode } = await project.agent(["init", "--no-try"]);
     expect(exitCode).toBe(0);
     expect(parse(project.read(CONFIG))?.inputs.test).toBe(command);
     expect(stdout).toContain(command ?? "Set inputs.test");
@@ -44,6 +45,45 @@ describe("init", () => {
     scriptedWorker(project, { plan: block([fact("a.txt", 1, "old")]), change: [turn("wrong"), turn("new")] });
     const run = await runJson(project, ["run", "starter", "Renew it"]);
     expect(run.phase("change")).toMatchObject({ status: "accepted", attempts: 2 });
+  });
+
+  test("tries the tests in a copy, and ends with a command that works (scripted worker)", async () => {
+    const litters = 'import { writeFileSync } from "node:fs";\nwriteFileSync("litter.txt", "");\n';
+    const project = createProject({
+      ...RED,
+      "test/tax.test.js": litters + RED["test/tax.test.js"],
+      ".gitignore": "litter.txt\n",
+    });
+    const { stdout, exitCode } = await project.agent(["init"]);
+    expect(exitCode).toBe(0);
+    expect(stdout).toContain(`3 passed, 1 failed:\n    ${COUNTS_ID}`);
+    expect(project.exists("litter.txt")).toBe(false);
+
+    scriptedWorker(project, {
+      "*": {
+        write: { "src/cart.js": FIXED_CART },
+        answer: block([fact("src/cart.js", 1, FIXED_CART.trim())]),
+      },
+    });
+    const next = stdout
+      .split("\n")
+      .at(-1)
+      .replace("harness-agent", `node '${packageRoot}bin/harness-agent.js'`);
+    expect(await project.exec("sh", ["-c", next])).toMatchObject({
+      exitCode: 0,
+      stderr: expect.stringContaining("Accepted, proved"),
+    });
+  });
+
+  test.for([
+    ["no-such-runner", "Install the project's packages"],
+    ["echo cannot connect; exit 1", "cannot connect"],
+    ["node --test", "No test ran"],
+  ])("says why `%s` proves nothing, and to come back", async ([script, cause]) => {
+    const { stdout, exitCode } = await createProject({ "package.json": manifest(script) }).agent(["init"]);
+    expect(exitCode).toBe(0);
+    expect(stdout).toContain(cause);
+    expect(stdout.split("\n").at(-1)).toBe("  harness-agent init");
   });
 
   test("overwrites nothing", async () => {

@@ -4,12 +4,14 @@ import { flagsOf, type PlaceFlags, workspaceOption } from "../options.ts";
 interface Flags extends PlaceFlags {
   hook?: boolean;
   stopHook?: boolean;
+  try: boolean;
 }
 
 export function initCommand(program: Command): void {
   const command = program
     .command("init")
-    .description("write a configuration and a starter workflow")
+    .description("write a configuration and a starter workflow, and try the tests in a copy")
+    .option("--no-try", "do not run the tests")
     .option("--hook", "also install the pre-commit hook, without asking")
     .option("--no-hook", "do not offer it")
     .option("--stop-hook", "also add the hooks that prove each turn of claude and codex, without asking")
@@ -21,21 +23,15 @@ export function initCommand(program: Command): void {
     const { workspaceRoot } = await import("../../paths/project.ts");
     const { initialise } = await import("../../runtime/setup/init.ts");
     const { offerPreCommitHook, offerStopHook, say } = await import("../offers.ts");
+    const { printTrial } = await import("../print-trial.ts");
     const root = workspaceRoot(flags.workspace);
 
-    const { files, test } = await initialise(root);
-    for (const { path, created } of files) {
+    for (const { path, created } of await initialise(root)) {
       say(created ? `Wrote ${path}` : `Kept ${path}, which was there already.`);
     }
-    if (files[0]?.created) {
-      say(
-        test
-          ? `Tests are run with: ${test}`
-          : `No test command was found. Set inputs.test in ${files[0].path}.`,
-      );
-    }
+    const next = await printTrial(root, flags.try);
     await offerPreCommitHook(root, flags.hook);
     await offerStopHook(root, flags.stopHook);
-    say('\nNext: harness-agent doctor\n      harness-agent run starter "what to change"');
+    say(`\n${next}`);
   });
 }

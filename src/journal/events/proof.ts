@@ -40,6 +40,10 @@ export const findingSchema = z.object({
 });
 export type Finding = z.infer<typeof findingSchema>;
 
+/** Whether a finding with this code is about an old test that was silenced, rewritten or dropped. */
+export const isTestChange = (code: string | undefined): boolean =>
+  code === "SILENCED" || code === "REWRITTEN" || code === "DROPPED";
+
 export const testsOf = ({ test, tests }: Finding): string[] => tests ?? (test === undefined ? [] : [test]);
 
 export const proofSchema = z

@@ -9,7 +9,7 @@ const MIXES: Record<TestRunSummary["run"], string> = {
   "new tests": "old code, new tests",
 };
 
-function describeTally({
+export function describeTally({
   passed,
   failed,
   skipped,

@@ -1,5 +1,5 @@
 // All the findings of a comparison.
-import type { Finding } from "../../journal/events/proof.ts";
+import { type Finding, isTestChange } from "../../journal/events/proof.ts";
 import { formatList } from "../../text/format.ts";
 import { obstacleTo, testsThat } from "../runs/test-run.ts";
 import { needsNoTest } from "../sides/test-files.ts";
@@ -69,7 +69,6 @@ function unprovedCode({ sides, after, newTests }: Comparison, { prove }: Demands
 export function despite(hindrance: string, { before }: Comparison, findings: readonly Finding[]): Finding[] {
   const message = `The tests fail in a copy of the project even without the change. ${hindrance}`;
   const stands = ({ code, test = "" }: Finding): boolean =>
-    ["SILENCED", "REWRITTEN", "DROPPED", "BROKEN"].includes(code) &&
-    before.tests.get(test)?.status === "passed";
+    (isTestChange(code) || code === "BROKEN") && before.tests.get(test)?.status === "passed";
   return [finding("UNCHECKED", message, {}, before.output), ...findings.filter(stands)];
 }

@@ -1,6 +1,6 @@
 // Makes findings short to read: one for each cause, the gravest first, each with the lines that changed.
 import { structuredPatch } from "diff";
-import { type Finding, testsOf } from "../../journal/events/proof.ts";
+import { type Finding, isTestChange, testsOf } from "../../journal/events/proof.ts";
 import { count, excerpt } from "../../text/format.ts";
 import { maskByLine } from "../../verify/secrets/mask.ts";
 import { Workspace } from "../../workspace/workspace.ts";
@@ -14,8 +14,7 @@ const FEW_FILES = 3;
 const MOST_DIFFS = 50;
 const LONGEST_DIFF = 2000;
 
-export const changesATest = ({ code, level }: Finding): boolean =>
-  level === "look" && ["SILENCED", "REWRITTEN", "DROPPED"].includes(code);
+export const changesATest = ({ code, level }: Finding): boolean => level === "look" && isTestChange(code);
 
 /** One cause is one message, or one change to the lines that several tests share, as the cases of a table do. */
 export function byCause(findings: readonly Finding[]): Finding[] {

@@ -1,11 +1,11 @@
 // Proves a change that no job made: the working files, or a commit, against an earlier commit.
-import { randomUUID } from "node:crypto";
+
 import type { Proof, TestTerms } from "../../journal/events/proof.ts";
 import { stateFolder } from "../../paths/project.ts";
-import { whyNoSandbox } from "../../process/sandbox.ts";
-import { commandIn } from "../../proof/project-commands.ts";
+
+import { testCommandOf } from "../../proof/project-commands.ts";
 import { prove } from "../../proof/prove.ts";
-import { type ProofSite, TestBed } from "../../proof/runs/test-bed.ts";
+import type { ProofSite } from "../../proof/runs/test-bed.ts";
 import { CONFIG_FILE, withTopFiles } from "../../proof/top-files.ts";
 import { UsageError } from "../../text/usage-error.ts";
 import { learnSecrets } from "../../verify/secrets/env-files.ts";
@@ -15,7 +15,8 @@ import { EMPTY_TREE } from "../../workspace/store/trees.ts";
 import { type Snapshot, Workspace } from "../../workspace/workspace.ts";
 import { type Config, loadConfig } from "../config/config.ts";
 import { overlaid } from "../config/overlaid.ts";
-import { sandboxSettings } from "../config/sandbox.ts";
+import { whyUnconfined } from "../config/sandbox.ts";
+import { testBedWithoutRun } from "../run/test-bed.ts";
 import { comparedCommits } from "./compared-commits.ts";
 
 export interface ChangeRequest extends Pick<ProofSite, "onCopying" | "onStart" | "onEnd"> {
@@ -64,9 +65,7 @@ async function proveIn(workspace: Workspace, request: ChangeRequest): Promise<Pr
 
   const config = await configBefore(workspace, before, onDisk);
   const chosen = request.terms.run ?? config.tests.run;
-  // A change may bring a project's first tests.
-  const run =
-    chosen ?? (await commandIn("test", workspace, before)) ?? (await commandIn("test", workspace, after));
+  const run = chosen ?? (await testCommandOf(workspace, { before, after }));
   if (run === undefined) {
     throw new UsageError(
       `No test command was found. Give one with --test COMMAND, or commit one as \`tests\` in ${CONFIG_FILE}.`,
@@ -77,14 +76,10 @@ async function proveIn(workspace: Workspace, request: ChangeRequest): Promise<Pr
     changed: (await workspace.changes(before, after)).map(({ path }) => path),
     run,
     source: request.terms.run ? "given" : chosen ? "configuration" : "project",
-    unconfined: config.sandbox.enabled ? await whyNoSandbox() : "The configuration switches it off.",
+    unconfined: await whyUnconfined(config.sandbox),
   });
 
-  const owner = { ...config.fork, home: workspace, run: randomUUID(), runFolder: workspace.store.scratch() };
-  const bed = new TestBed(
-    { ...request, owner, sandbox: sandboxSettings(config, root, owner.runFolder) },
-    before,
-  );
+  const bed = testBedWithoutRun(workspace, config, before, request);
   try {
     const terms = { ...overlaid(config.tests, request.terms), run };
     return await prove(bed, { before, after, onDisk, terms, signal: request.signal });

@@ -4,6 +4,7 @@ import { keyVariables } from "../../agent/models/providers.ts";
 import { codexKeyVariables } from "../../executors/codex/config.ts";
 import type { SandboxSettings } from "../../workspace/copies/confinement.ts";
 import { stateFolder } from "../../paths/project.ts";
+import { whyNoSandbox } from "../../process/sandbox.ts";
 import type { Config } from "./config.ts";
 
 /** Those of providers that the built-in agent does not speak to, and that other workers do. */
@@ -32,3 +33,7 @@ export function sandboxSettings(config: Config, root: string, runFolder: string)
     folders: { state: stateFolder(), run: runFolder },
   };
 }
+
+/** Why the tests will not run in a sandbox, if they will not. */
+export const whyUnconfined = async ({ enabled }: { enabled: boolean }): Promise<string | undefined> =>
+  enabled ? whyNoSandbox() : "The configuration switches it off.";

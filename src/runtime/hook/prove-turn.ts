@@ -1,10 +1,9 @@
 // The proof of what a turn changed, under the settings of its start.
 import { testBedFor } from "../../job/proving/test-bed.ts";
-import type { Proof, TestTerms } from "../../journal/events/proof.ts";
+import { type Proof, type TestTerms, testsOf } from "../../journal/events/proof.ts";
 import { stateFolder } from "../../paths/project.ts";
-import { whyNoSandbox } from "../../process/sandbox.ts";
-import { testsOf } from "../../journal/events/proof.ts";
-import { commandIn } from "../../proof/project-commands.ts";
+
+import { testCommandOf } from "../../proof/project-commands.ts";
 import { prove } from "../../proof/prove.ts";
 import { type BaselineRequest, runBaseline } from "../../proof/runs/four-runs.ts";
 import type { TestBed } from "../../proof/runs/test-bed.ts";
@@ -15,6 +14,7 @@ import { confinementOf } from "../../workspace/copies/confinement.ts";
 import type { CopyOwner } from "../../workspace/copies/copy.ts";
 import { CopyError } from "../../workspace/copies/setup.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
+import { whyUnconfined } from "../config/sandbox.ts";
 import type { Settings } from "./settings.ts";
 import type { Turn } from "./turn.ts";
 
@@ -33,14 +33,11 @@ export async function proveTurn(turn: Turn, tree: Snapshot, signal: AbortSignal)
   const { workspace } = turn.session;
   const { settings } = turn.start;
   if ("problem" in settings) return { notProved: settings.problem };
-  const run =
-    settings.tests.run ??
-    (await commandIn("test", workspace, turn.base)) ??
-    (await commandIn("test", workspace, tree));
+  const run = settings.tests.run ?? (await testCommandOf(workspace, { before: turn.base, after: tree }));
   if (run === undefined) {
     return { notProved: `No test command was found. Name one as \`tests\` in ${CONFIG_FILE}.` };
   }
-  const unconfined = settings.sandbox.enabled ? await whyNoSandbox() : "The configuration switches it off.";
+  const unconfined = await whyUnconfined(settings.sandbox);
   if (unconfined !== undefined && !settings.mayRunUnconfined) {
     return {
       notProved: `There is no sandbox: ${unconfined} To run the tests without one, run \`harness-agent init --stop-hook\` here.`,

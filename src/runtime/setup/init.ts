@@ -8,7 +8,7 @@ const configuration = (
   test: string | undefined,
 ): string => `# Settings for this project. Every key is optional, and API keys belong in the environment.
 
-# Who works when a job names nobody: claude, codex or agent. auto takes the first that is ready.
+# Who works when a job names nobody: claude, codex, gemini, opencode or agent. auto takes the first that is ready.
 # executor: auto
 
 # Defaults for workflow inputs. The harness runs \`test\` itself before it accepts a change.
@@ -38,19 +38,19 @@ phases:
 
       A plan, from someone who has read the code:
       {{ plan.output }}
-    # Narrow this, to src/** say, and the worker cannot weaken a test to pass it.
+        # What the worker may change. Narrow it, to src/** say, to keep the rest as it is.
     write: ["**"]
     checks: ["{{ inputs.test }}"]
     evidence: { changes: some }
 `;
 
-export interface Initialised {
-  /** Relative to the workspace. A file that was there is not `created`. */
-  files: { path: string; created: boolean }[];
-  test: string | undefined;
+/** Its path is relative to the workspace. One that was there is not `created`. */
+interface InitialFile {
+  path: string;
+  created: boolean;
 }
 
-function create(root: string, stem: string, text: string): Initialised["files"][number] {
+function create(root: string, stem: string, text: string): InitialFile {
   const path = `${stem}.yaml`;
   try {
     // A new .yaml would hide a .yml of the same name.
@@ -67,11 +67,10 @@ function create(root: string, stem: string, text: string): Initialised["files"][
 }
 
 /** Overwrites nothing. */
-export async function initialise(root: string): Promise<Initialised> {
+export async function initialise(root: string): Promise<InitialFile[]> {
   const test = await projectCommand("test", root);
-  const files = [
+  return [
     create(root, ".harness-kit/config", configuration(test)),
     create(root, ".harness-kit/workflows/starter", STARTER),
   ];
-  return { files, test };
 }
