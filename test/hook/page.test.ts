@@ -18,7 +18,7 @@ test(
     const page = await openPage((await serve(project)).url);
     await page.getByRole("link", { name: run }).click();
     await expectText(page.locator("main")).toContain(COUNTS_ID);
-    await expectText(page.getByLabel("Changes")).toContain(`+${FIXED_CART.trim()}`);
+    await expectText(page.getByLabel("Changes")).toContain(FIXED_CART.trim());
     expect(await page.locator('textarea, a[href^="#/chat/"]').count()).toBe(0);
   },
 );

@@ -25,6 +25,7 @@ describe("the page", { tags: ["chromium", "peers"], timeout: 300_000 }, () => {
     await expectText(page.getByRole("alert")).toMatch(/broken.*damaged at line 1/);
     expect(page.url()).not.toContain(token);
     await page.getByRole("link", { name: run.run }).click();
+    await button(page, "Phases").click();
     await expectText(page.locator("mark")).toBe(BUGGY);
     await page.getByRole("button", { name: "Each price is multiplied" }).click();
     await expectText(page.locator("mark")).toBe(FIXED);
@@ -35,16 +36,16 @@ describe("the page", { tags: ["chromium", "peers"], timeout: 300_000 }, () => {
     await expectText(rejected.locator(".lines .bad i")).toBe("6");
     await expectText(rejected.locator(".lines .warning mark")).toBe(BUGGY);
 
-    await button(page, "work/patch, accepted").click();
-    await expectText(page.getByLabel("Changes")).toMatch(/^src\/cart\.mjs(?!.*README)/s);
+    await button(page, "work › patch, accepted").click();
+    await expectText(page.getByLabel("Changes")).toMatch(/^1 file.*src\/cart\.mjs/s);
     await page.getByText("Attempt 1").click();
     await expectText(page.locator(".attempt").first()).toMatch(/exit 1.*expected 6, found 3/s);
 
-    await button(page, "All changes").click();
-    await expectText(page.getByLabel("Changes")).toMatch(/^README\.md.*src\/cart\.mjs/s);
-    await expectText(page.getByLabel("Changes")).toContain(`+${FIXED}`);
+    await button(page, "Changes").click();
+    await expectText(page.getByLabel("Changes")).toMatch(/src\/cart\.mjs.*README\.md/s);
+    await expectText(page.getByLabel("Changes")).toContain(FIXED);
     await button(page, "Rejected work").click();
-    await expectText(page.getByLabel("Changes")).toContain("+// Passes.");
+    await expectText(page.getByLabel("Changes")).toContain("// Passes.");
     await button(page, "Log").click();
     await expectText(page.getByLabel("Log")).toContain("expected 6, found 3");
 
@@ -100,7 +101,7 @@ describe("the page", { tags: ["chromium", "peers"], timeout: 300_000 }, () => {
     ]);
     await page.locator("tbody a").click();
     const barOf = (name) =>
-      button(page, `both/${name}, running`).locator(".bar.live", { hasText: "scripted" }).boundingBox();
+      button(page, `both › ${name}, running`).locator(".bar.live", { hasText: "scripted" }).boundingBox();
     await expect
       .poll(
         async () => {
@@ -123,7 +124,7 @@ describe("the page", { tags: ["chromium", "peers"], timeout: 300_000 }, () => {
     await expectText(page.getByLabel("Decision")).toContain("Which colour?");
     await page.getByLabel("Your answer").fill("teal");
     await button(page, "Answer").click();
-    await page.getByLabel("What should change").fill("Darker.");
+    await page.getByLabel("Your comment").fill("Darker.");
     await button(page, "Send back").click();
     await worker.called(4);
     expect(
@@ -135,7 +136,8 @@ describe("the page", { tags: ["chromium", "peers"], timeout: 300_000 }, () => {
     await expectText(page.getByLabel("Phase")).toMatch(/Sent back by a person.*Darker\..*Attempt 2/s);
 
     await button(page, "Approve").click();
-    await page.getByLabel("if you reject it").fill("Not there.");
+    await expectText(page.getByLabel("Decision")).toContain("Reject: The run ends as failed");
+    await page.getByLabel("Your comment").fill("Not there.");
     await button(page, "Reject").click();
     await expectText(page.getByRole("alert")).toMatch(/Not there\..*harness-agent resume \w+$/s);
     await expectText(page.getByLabel("Phase")).toMatch(/^hang\s+failed: approval/);
@@ -180,7 +182,8 @@ describe("the page", { tags: ["chromium", "peers"], timeout: 300_000 }, () => {
     await expectText(page.locator("main")).toMatch(/^Open the address that harness-agent web printed/);
     await page.goto(url);
     await page.getByRole("link", { name: run }).click();
-    for (const place of ["[aria-label=Phase] > .text", ".point", "mark", ".diff .good"]) {
+    await button(page, "Phases").click();
+    for (const place of [".workers-words", ".claims .says", "mark", ".diff-code-insert", ".pins .says"]) {
       await expectText(page.locator(place)).toContain(markup);
     }
     expect(await page.locator("main img, main b").count()).toBe(0);

@@ -54,6 +54,13 @@ const refusalSchema = z.object({
 });
 export type Refusal = z.infer<typeof refusalSchema>;
 
+const onRejectSchema = z
+  .enum(["repair", "round", "continue", "stop"])
+  .describe(
+    "What a rejection leads to. `repair`: the worker gets the comment. Otherwise the phase fails, and its loop starts another `round`, the workflow will `continue`, or the run or task will `stop`.",
+  );
+export type OnReject = z.infer<typeof onRejectSchema>;
+
 /** Events of a whole run. */
 export const runEvents = [
   z
@@ -127,6 +134,11 @@ export const phaseEvents = [
       kind: z.enum(["job", "command", "script", "ask", "restore", "commit", "group", "use", "land"]),
       lane,
       summary: z.string().optional().describe("The command or script."),
+      round: z.number().optional().describe("For a phase of a group with `repeat`: which round it is in."),
+      label: z
+        .string()
+        .optional()
+        .describe("For a phase of a group with `forEach`: its item, in a few words."),
       before: snapshotSchema,
     })
     .describe("A phase began, or began again on a resume."),
@@ -166,6 +178,7 @@ export const phaseEvents = [
       type: z.literal("pause.requested"),
       reason: z.enum(["approval", "question"]),
       text: z.string(),
+      onReject: onRejectSchema.optional(),
       refusal: refusalSchema.optional().describe("Why the approval before this request did not count."),
     })
     .describe("The run waits for a person."),

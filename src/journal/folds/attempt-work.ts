@@ -17,6 +17,7 @@ export function workOfAttempts(history: readonly JournalEvent[]): AttemptWork[] 
   let seq: number | undefined;
   for (const event of history) {
     if (event.type === "job.started" || event.type === "attempt.judged") baseline = event.baseline;
+    else if (event.type === "item.returned") baseline = event.before;
     else if (event.type === "attempt.started") seq = event.canWrite ? event.seq : undefined;
     else if ((event.type === "attempt.answered" || event.type === "attempt.stopped") && seq !== undefined) {
       all.push({ seq, baseline, tree: event.tree });

@@ -1,96 +1,119 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
-import { formatDuration } from "../../text/format.ts";
-import type { AttemptView, CheckView, PhaseView } from "../run-view.ts";
+import type { Trust } from "../../journal/events/trust.ts";
+import type { PhaseView, RunView } from "../run-view.ts";
 import type { LogLine } from "../watch-run.ts";
+import { useAddress } from "./address.ts";
+import { Attempt, Check } from "./attempt.tsx";
+import { UnsentNotes } from "./change/note-editor.tsx";
+import { notesKey } from "./change/notes.ts";
 import { ChangeViewer } from "./change/viewer.tsx";
-import { Claims } from "./claims.tsx";
 import { Log } from "./log.tsx";
-import { Answer, Facts, localTime, Mark, Problem, spent, Status } from "./parts.tsx";
-import { Proof } from "./proof.tsx";
+import { Facts, localTime, spent, toneOf } from "./parts.tsx";
+import { PhaseOutput } from "./phase-output.tsx";
+import { withoutCodes } from "./plain-text.ts";
+import { fullName, go, ownRequest, taskAround } from "./run-address.ts";
+import { TrustLine } from "./trust.tsx";
 
 const LATEST_LINES = 8;
 const DECISIONS = { approve: "Approved", reject: "Rejected", answer: "Answered" };
 
-function Check({ command, ok, exitCode, expect, tree, output }: CheckView): VNode {
-  const ending = exitCode === null ? "was stopped" : `exit ${exitCode}`;
+/** That work was accepted says nothing of how it was checked, so only its trust can be green. */
+export function Standing(props: { status: string; reason: string | null; trust: Trust }): VNode {
+  const { status, reason, trust } = props;
+  const tone = status === "accepted" && trust.level !== "none" ? "plain" : toneOf(status);
+  return <span class={`status ${tone}`}>{reason ? `${status}: ${reason}` : status}</span>;
+}
+
+/** The phase's change, or what one of its attempts changed since the one before. */
+function PhaseChange({ view, phase }: { view: RunView; phase: PhaseView }): VNode | null {
+  const { key, attempts, changed } = phase;
+  const [wanted] = useAddress("attempt");
+  const task = taskAround(view, key);
+  const notes = notesKey(view.run, task?.key);
+  const options = [
+    ...(changed.length > 0 ? [{ seq: undefined, label: "The whole phase" }] : []),
+    ...attempts.flatMap(({ seq, attempt, result, hasChange }, index) => {
+      const label = `Attempt ${attempt} (${result})${index > 0 ? ", compared with the one before" : ""}`;
+      return hasChange && (attempts.length > 1 || changed.length === 0) ? { seq, label } : [];
+    }),
+  ];
+  const chosen = options.find(({ seq }) => seq === Number(wanted)) ?? options[0];
+  if (!chosen) return null;
   return (
-    <div>
-      <Mark ok={ok} /> <code>{command}</code>{" "}
-      <Facts items={[ending, expect === "fail" && "expected to fail", `tree ${tree.slice(0, 10)}`]} />
-      {output && <pre>{output}</pre>}
-    </div>
+    <>
+      {(options.length > 1 || chosen.seq !== undefined) && (
+        <label class="chooser">
+          <span class="dim">Change of</span>
+          <select
+            value={chosen.seq ?? ""}
+            onChange={(event) => go({ phase: key, attempt: event.currentTarget.value })}
+          >
+            {options.map(({ seq, label }) => (
+              <option key={label + seq} value={seq ?? ""}>
+                {label}
+              </option>
+            ))}
+          </select>
+        </label>
+      )}
+      {!(task ? task.request : ownRequest(view)) && <UnsentNotes notes={notes} />}
+      <ChangeViewer
+        run={view.run}
+        phase={key}
+        attempt={chosen.seq}
+        version={`${phase.outputSeq} ${attempts.at(-1)?.result}`}
+        notes={notes}
+        inAddress
+      />
+    </>
   );
 }
 
-function Attempt({ run, attempt, isLast }: { run: string; attempt: AttemptView; isLast: boolean }): VNode {
-  const { seq, executor, model, result, faults, checks, proof, claims, message, usage, elapsedMs } = attempt;
-  const [toggled, setToggled] = useState<boolean>();
-  const open = toggled ?? isLast;
-  return (
-    <details
-      class="attempt"
-      open={open}
-      onToggle={(event) => event.currentTarget.open !== open && setToggled(!open)}
-    >
-      <summary>
-        Attempt {attempt.attempt} <Status status={result} />{" "}
-        <Facts items={[executor, model, result !== "running" && formatDuration(elapsedMs), spent(usage)]} />
-      </summary>
-      <Problem text={message} tone={result === "failed" ? "bad" : "plain"} />
-      {faults
-        .filter(({ reason }) => reason !== "checks" && reason !== "tests")
-        .map((fault, index) => (
-          <p key={index}>
-            <Mark ok={false} /> {fault.message}
-          </p>
-        ))}
-      {checks.map((check, index) => (
-        <Check key={index} {...check} />
-      ))}
-      {proof && <Proof proof={proof} />}
-      {open && claims.length > 0 && <Claims run={run} seq={seq} claims={claims} />}
-    </details>
-  );
-}
-
-export function Phase({ run, phase, log }: { run: string; phase: PhaseView; log: LogLine[] }): VNode {
-  const { key, kind, command, exitCode, output, attempts, checks, approvals, changed } = phase;
+export function Phase({ view, phase, log }: { view: RunView; phase: PhaseView; log: LogLine[] }): VNode {
+  const { run } = view;
+  const { key, kind, command, exitCode, outputSeq, attempts, checks, approvals } = phase;
   const latest =
     phase.status === "running" ? log.filter((line) => line.key === key).slice(-LATEST_LINES) : [];
+  const isInCard = [ownRequest(view), taskAround(view, key)?.request].some(
+    (request) => request?.reason === "approval" && request.shows?.seq === outputSeq,
+  );
   return (
     <>
       <section class="card" aria-label="Phase">
         <header>
-          <h2>{key}</h2>
-          <Status status={phase.status} reason={phase.reason} verified={phase.verified} />
+          <h2>{withoutCodes(fullName(phase))}</h2>
+          <Standing {...phase} />
           <Facts
             items={[
               command ? <code>{command}</code> : kind,
               exitCode !== undefined && `exit ${exitCode}`,
               spent(phase.usage),
+              phase.names.join() !== key && <code title="Its key, for commands">{key}</code>,
             ]}
           />
         </header>
-        {phase.said && <p class="text dim">{phase.said}</p>}
-        {phase.message !== attempts.at(-1)?.message && <p class="text dim">{phase.message}</p>}
-        {output && (kind === "job" ? <Answer text={output} /> : <pre>{output}</pre>)}
+        <TrustLine trust={phase.trust} />
+        {phase.said && <p class="text dim">{withoutCodes(phase.said)}</p>}
+        {phase.message !== attempts.at(-1)?.message && (
+          <p class="text dim">{withoutCodes(phase.message ?? "")}</p>
+        )}
+        {outputSeq !== undefined && !isInCard && <PhaseOutput run={run} kind={kind} seq={outputSeq} />}
         {checks.map((check, index) => (
-          <Check key={index} {...check} />
+          <Check key={index} run={run} check={check} />
         ))}
         {approvals.map(({ decision, by, at, text }) => (
           <p key={at} class="text dim">
-            {kind === "job" && decision === "reject" ? "Sent back" : DECISIONS[decision]} by{" "}
-            {by === "person" ? "a person" : by}, {localTime(at)}
-            {text && `: ${text}`}
+            {(kind === "job" || kind === "land") && decision === "reject" ? "Sent back" : DECISIONS[decision]}{" "}
+            by {by === "person" ? "a person" : by}, {localTime(at)}
+            {text && `: ${withoutCodes(text)}`}
           </p>
         ))}
         {attempts.map((attempt) => (
           <Attempt key={attempt.seq} run={run} attempt={attempt} isLast={attempt === attempts.at(-1)} />
         ))}
       </section>
-      {latest.length > 0 && <Log lines={latest} />}
-      {changed.length > 0 && <ChangeViewer run={run} phase={key} version={phase.after} />}
+      {latest.length > 0 && <Log lines={latest} phases={[phase]} />}
+      <PhaseChange view={view} phase={phase} />
     </>
   );
 }

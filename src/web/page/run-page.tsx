@@ -1,24 +1,27 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import { formatDuration } from "../../text/format.ts";
-import type { PhaseView, RunView, TaskView } from "../run-view.ts";
+import type { RunView } from "../run-view.ts";
+import type { LogLine } from "../watch-run.ts";
 import { ChangeViewer } from "./change/viewer.tsx";
-import { Decision } from "./decision.tsx";
+import { Changes } from "./changes.tsx";
+import { DecisionCard } from "./decision-card.tsx";
 import { useRun, useWorkingTime } from "./hooks.ts";
 import { Log } from "./log.tsx";
-import { Facts, localTime, Problem, spent, Status, Tabs, toneOf } from "./parts.tsx";
-import { Phase } from "./phase.tsx";
+import { Facts, localTime, Problem, spent, Tabs, toneOf } from "./parts.tsx";
+import { Phase, Standing } from "./phase.tsx";
+import { withoutCodes } from "./plain-text.ts";
+import { go, ownRequest, type Tab, TABS, taskAround, useShown } from "./run-address.ts";
 import { Tasks } from "./tasks.tsx";
 import { Timeline } from "./timeline.tsx";
-
-const TABS = ["Phase", "All changes", "Rejected work", "Log"] as const;
+import { OpenPoints, TrustLine } from "./trust.tsx";
 
 function Header({ view }: { view: RunView }): VNode {
   const elapsedMs = useWorkingTime(view);
   return (
     <header>
       <h1>{view.workflow}</h1>
-      <Status status={view.status} reason={view.reason} />
+      <Standing {...view} />
       <Facts
         items={[
           <code>{view.run}</code>,
@@ -32,67 +35,79 @@ function Header({ view }: { view: RunView }): VNode {
           ),
         ]}
       />
-      {view.task && <p class="text">{view.task}</p>}
+      {view.task && <p class="text">{withoutCodes(view.task)}</p>}
     </header>
   );
 }
 
-/** Until the person chooses, the page follows the run: to what waits, runs or stopped it, or else its last job. */
-function phaseToShow({ status, phases }: RunView, request: RunView["request"]): PhaseView | undefined {
+/** How a run that asks nothing itself stands, and how to go on with it. */
+function Ending({ view }: { view: RunView }): VNode {
+  const { status, message, nextSteps, trust, phases, tasks } = view;
+  // The table of tasks has each one's question and findings.
+  const text = view.request ? "" : [message, ...nextSteps].filter(Boolean).join("\n");
   return (
-    phases.find(({ key }) => key === request?.key) ??
-    (status === "accepted" ? undefined : phases.findLast((phase) => phase.status === status)) ??
-    phases.findLast(({ kind }) => kind === "job") ??
-    phases.at(-1)
+    <>
+      <TrustLine trust={trust} />
+      <OpenPoints
+        trust={trust}
+        phases={phases}
+        without={({ kind }) => kind === "finding" && tasks.length > 0}
+      />
+      <Problem text={withoutCodes(text)} tone={toneOf(status)} />
+    </>
   );
 }
 
-export function RunPage({ id }: { id: string }): VNode {
-  const { data, error } = useRun(id);
-  const [tab, setTab] = useState<(typeof TABS)[number]>("Phase");
-  const [chosen, setChosen] = useState<string>();
-  if (!data) return <Problem text={error} />;
-
-  const { view, log } = data;
+function Run({ view, log, error }: { view: RunView; log: LogLine[]; error: string | undefined }): VNode {
   const { run, status, phases } = view;
-  const asking = view.tasks.filter((each) => each.request);
-  const task = asking.find(({ key }) => chosen?.startsWith(`${key}/`)) ?? asking[0];
-  const request = task?.request ?? view.request;
-  const phase = phases.find(({ key }) => key === chosen) ?? phaseToShow(view, request);
-  const settled = phases.filter(({ after }) => after !== undefined).length + status;
-  const choose = (key: string): void => {
-    setChosen(key);
-    setTab("Phase");
-  };
-  const chooseTask = (wanted: TaskView): void => {
-    const job = phases.findLast(({ key, kind }) => kind === "job" && key.startsWith(`${wanted.key}/`));
-    if (job) choose(job.key);
-  };
+  const { tab, phase, change, kept } = useShown(view);
+  const request = ownRequest(view);
+  const ofTask = taskAround(view, phase?.key)?.request;
+  const settled = phases.map(({ outputSeq }) => outputSeq).join() + view.after + status;
+  const tabs = useRef<HTMLDivElement>(null);
+
+  // A new request shows its own work, whatever was chosen before it came.
+  const seen = useRef(request?.seq);
+  useEffect(() => {
+    if (request && request.seq !== seen.current) go({});
+    seen.current = request?.seq;
+  }, [request?.seq]);
+
+  function showChange(task: string): void {
+    go({ task });
+    setTimeout(() => tabs.current?.scrollIntoView());
+  }
+  const tabNamed = (name: string): Tab => (Object.keys(TABS) as Tab[]).find((it) => TABS[it] === name) ?? tab;
 
   return (
     <>
       <Header view={view} />
       <Problem text={error} />
-      {view.tasks.length > 0 && <Tasks tasks={view.tasks} choose={chooseTask} />}
       {request ? (
-        <Decision
-          key={request.seq}
-          run={run}
-          request={request}
-          name={task?.name ?? request.key}
-          isJob={task !== undefined || phases.some(({ key, kind }) => key === request.key && kind === "job")}
-          elsewhere={status === "running"}
-        />
+        <DecisionCard view={view} request={request} showChange={showChange} />
       ) : (
-        <Problem text={[view.message, ...view.nextSteps].filter(Boolean).join("\n")} tone={toneOf(status)} />
+        <Ending view={view} />
       )}
       {request && status === "failed" && <Problem text={view.nextSteps.join("\n")} tone="plain" />}
-      <Timeline view={view} chosen={phase?.key} choose={choose} />
-      <Tabs names={TABS} chosen={tab} choose={setTab} />
-      {tab === "Phase" && phase && <Phase key={phase.key} run={run} phase={phase} log={log} />}
-      {tab === "All changes" && <ChangeViewer run={run} version={settled} />}
-      {tab === "Rejected work" && <ChangeViewer run={run} rejected version={settled} />}
-      {tab === "Log" && <Log lines={log} />}
+      {view.tasks.length > 0 && <Tasks tasks={view.tasks} choose={({ key }) => showChange(key)} />}
+      <div ref={tabs} class="run-tabs">
+        <Tabs
+          names={Object.values(TABS)}
+          chosen={TABS[tab]}
+          choose={(name) => go({ ...kept, tab: tabNamed(name) })}
+        />
+      </div>
+      {tab === "changes" && <Changes view={view} chosen={change} version={settled} />}
+      {tab === "phases" && <Timeline view={view} chosen={phase?.key} choose={(key) => go({ phase: key })} />}
+      {tab === "phases" && ofTask && <DecisionCard view={view} request={ofTask} showChange={showChange} />}
+      {tab === "phases" && phase && <Phase key={phase.key} view={view} phase={phase} log={log} />}
+      {tab === "rejected" && <ChangeViewer run={run} rejected inAddress version={settled} />}
+      {tab === "log" && <Log lines={log} phases={phases} follows={status === "running"} />}
     </>
   );
+}
+
+export function RunPage({ id }: { id: string }): VNode {
+  const { data, error } = useRun(id);
+  return data ? <Run {...data} error={error} /> : <Problem text={error} />;
 }

@@ -2,14 +2,14 @@
 import { stopOf, timeLimit, withDeadline } from "../../job/stop.ts";
 import type { EventOf } from "../../journal/events/events.ts";
 import { failed, outcome, type Outcome } from "../../journal/events/outcome.ts";
-import type { Refusal } from "../../journal/events/run-events.ts";
+import type { OnReject, Refusal } from "../../journal/events/run-events.ts";
 import { leftToRead } from "../../journal/words/proof-text.ts";
 import { stoppedAt, Suspension, type Visit } from "../run/stage.ts";
 import { refusalOf } from "./approval.ts";
 import type { Decision, PauseRequest } from "./person.ts";
 import { type Lane, type LiveRun, recorder } from "./run.ts";
 
-type Request = Pick<EventOf<"pause.requested">, "reason" | "text" | "refusal">;
+type Request = Pick<EventOf<"pause.requested">, "reason" | "text" | "onReject" | "refusal">;
 
 /** What there is to see before deciding on a phase: for a group, the facts of every job in it. */
 async function requestFor(
@@ -31,13 +31,13 @@ async function requestFor(
 export async function decide(
   run: LiveRun,
   { key, signal }: Pick<Visit, "key" | "signal">,
-  { reason, text, refusal }: Request,
+  { reason, text, onReject, refusal }: Request,
 ): Promise<Decision> {
   const earlier = run.ledger.phases.get(key)?.pause?.answer;
   if (earlier) return earlier;
 
   const record = recorder(run, key);
-  record({ type: "pause.requested", reason, text, refusal });
+  record({ type: "pause.requested", reason, text, onReject, refusal });
   if (reason === "approval" && run.ledger.overrides.yes) {
     record({ type: "pause.answered", decision: "approve", text: "", by: "--yes" });
     return { decision: "approve", text: "" };
@@ -76,6 +76,7 @@ export async function confirm(
   lane: Lane,
   visit: Visit,
   { output, proof }: Outcome,
+  onReject: OnReject,
 ): Promise<string | undefined> {
   const { key } = visit;
   // The whole change is shown with the request, so no finding repeats its part of that.
@@ -84,6 +85,7 @@ export async function confirm(
   const request = (refusal: Refusal | undefined): Request => ({
     reason: "approval",
     text: refusal ? `${refusal.message}\n\n${shown}`.trim() : shown,
+    onReject,
     refusal,
   });
   const { decision, text } = await decide(

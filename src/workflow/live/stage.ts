@@ -18,11 +18,18 @@ import { changeValues, phaseValues } from "./values.ts";
 export function liveStage(run: LiveRun, lane: Lane): Stage {
   const { ledger } = run;
 
-  function begin({ key, phase }: Visit, before: Snapshot, summary?: string): void {
+  function begin({ key, phase, position }: Visit, before: Snapshot, summary?: string): void {
     recorder(
       run,
       key,
-    )({ type: "phase.started", kind: phase.kind, lane: lane.name || undefined, before, summary });
+    )({
+      type: "phase.started",
+      kind: phase.kind,
+      lane: lane.name || undefined,
+      before,
+      summary,
+      ...position,
+    });
   }
 
   function settle(visit: Visit, result: Outcome): Outcome {
@@ -95,7 +102,7 @@ export function liveStage(run: LiveRun, lane: Lane): Stage {
       fanOut({ run, lane, visit, stageOf: (inner) => liveStage(run, inner) }, items, width),
     queue: (visit, queueing) =>
       runQueue({ run, lane, visit, stageOf: liveStage, diskless: isDiskless({ run, visit }) }, queueing),
-    confirm: (visit, result) => confirm(run, lane, visit, result),
+    confirm: (visit, result, onReject) => confirm(run, lane, visit, result, onReject),
     changeValues: (before, after, { key }) => changeValues(run, key, before, after),
     phaseValues: ({ key }, result, cursor) => phaseValues(run.workspace, key, result, cursor),
   };

@@ -4,7 +4,7 @@ import type { TestTerms } from "../../journal/events/proof.ts";
 import type { Overrides } from "../../journal/events/run-events.ts";
 import type { Json } from "../model.ts";
 import type { Names } from "../values/value.ts";
-import type { Cursor, Stage } from "./stage.ts";
+import type { Cursor, Stage, Visit } from "./stage.ts";
 
 /** What holds for every phase of a run. */
 export interface RunSettings {
@@ -36,6 +36,11 @@ export interface Frame {
   bounds: string[][];
   signal: AbortSignal;
   replaying: boolean;
+  position?: Visit["position"];
+  /** In a loop that has rounds left: the condition that alone can end it. */
+  until?: string | undefined;
+  /** A group around it has `continueOnFailure`. */
+  mayFail?: boolean | undefined;
 }
 
 /** A frame whose phases are kept apart, and that knows `locals` before the names around it. */
@@ -46,7 +51,7 @@ export function innerFrame(outer: Frame, prefix: string, locals: Names): Frame {
     const local = locals(name);
     return local === undefined ? outer.names(name) : local;
   };
-  return { ...outer, prefix, values, names };
+  return { ...outer, prefix, values, names, position: undefined, until: undefined };
 }
 
 /** The frame of a workflow's own phases, which see its inputs and nothing from outside. */

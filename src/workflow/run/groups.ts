@@ -7,6 +7,7 @@ import { renderOrUnknown } from "../values/template.ts";
 import { isMap, Unknown, ValueError } from "../values/value.ts";
 import { countOf, holdsTrue, itemsOf } from "./conditions.ts";
 import { type Frame, innerFrame, workflowFrame } from "./frame.ts";
+import { labelOf } from "./item-label.ts";
 import { renderWrite } from "./render.ts";
 import type { Failure, Site, Visit } from "./stage.ts";
 import { type NamedItem, queueingOf } from "./tickets.ts";
@@ -45,7 +46,7 @@ export async function runGroup(
   const { phase, signal, replaying } = visit;
   const bounds =
     phase.write && !replaying ? [...outer.bounds, await renderWrite(phase.write, outer, site)] : outer.bounds;
-  const frame = { ...outer, bounds, signal, replaying };
+  const frame = { ...outer, bounds, signal, replaying, mayFail: outer.mayFail || phase.continueOnFailure };
   if (phase.kind === "use") return use({ ...visit, phase }, frame, group);
 
   const pass = { visit: { ...visit, phase }, frame, group, before: site.before };
@@ -129,6 +130,8 @@ async function repeat(pass: Pass, loop: NonNullable<GroupPhase["repeat"]>): Prom
       round,
       previous: group.results.at(-1) ?? null,
     });
+    frame.position = { round };
+    if (loop.while === undefined && round < (max ?? 1)) frame.until = loop.until;
     if ((await test("while", frame)) === false) return undefined;
     if (broken && !hasBegun(visit, frame)) {
       const message = `${broken.message} The condition of ${visit.key} reads it, so the loop stopped.`;
@@ -162,7 +165,10 @@ async function forEach(pass: Pass, list: Expression): Promise<Failure | undefine
   if (!known) pass.frame.stage.rehearsal?.assume(visit, "forEach", list);
   const values: unknown[] = known ?? [new Unknown("item")];
   const frames = values.map((item, index) => passFrame(pass, `${visit.key}#${index + 1}/`, { item }));
-  for (const [index, frame] of frames.entries()) frame.values.item = values[index];
+  for (const [index, frame] of frames.entries()) {
+    frame.values.item = values[index];
+    frame.position = { label: labelOf(values[index]) };
+  }
   group.fields.item = values.at(-1) ?? null;
 
   if (parallel === undefined) {

@@ -4,6 +4,7 @@ import { type Stop, stopOf } from "../../job/stop.ts";
 import type { FailureReason, Outcome, PauseReason } from "../../journal/events/outcome.ts";
 import type { TestTerms } from "../../journal/events/proof.ts";
 import type { Ticket } from "../../journal/events/queue-events.ts";
+import type { OnReject } from "../../journal/events/run-events.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import type { GroupPhase, Json, Phase, UsePhase } from "../model.ts";
 
@@ -26,6 +27,8 @@ export interface Visit<Kind extends Phase = Phase> {
   signal: AbortSignal;
   /** It is inside a group that has settled, and is walked only to learn its values. Nothing may run. */
   replaying: boolean;
+  /** Which round or item of its group it is in. */
+  position?: { round?: number; label?: string | undefined } | undefined;
 }
 
 export interface Failure {
@@ -102,7 +105,7 @@ export interface Stage {
   /** The same, but each item is merged as soon as it is ready, and goes back to its worker if it does not fit. */
   queue(visit: Visit<GroupPhase>, queueing: Queueing): Promise<Gathered>;
   /** Nothing when a person approves, and their comment when they do not. */
-  confirm(visit: Visit, outcome: Outcome): Promise<string | undefined>;
+  confirm(visit: Visit, outcome: Outcome, onReject: OnReject): Promise<string | undefined>;
   /** `changed`, `diff`, `before` and `after`, as templates read them. */
   changeValues(before: Snapshot, after: Snapshot, group: Visit): Record<string, unknown>;
   /** A settled phase, as templates read it. */

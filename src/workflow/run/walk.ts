@@ -1,6 +1,7 @@
 // The interpreter. A resume is the same walk, over a stage that remembers.
 import { stopOf, timeLimit, withDeadline } from "../../job/stop.ts";
 import { failed, outcome, type Outcome } from "../../journal/events/outcome.ts";
+import type { OnReject } from "../../journal/events/run-events.ts";
 import type { GroupPhase, Phase, UsePhase } from "../model.ts";
 import { ValueError } from "../values/value.ts";
 import { holdsTrue } from "./conditions.ts";
@@ -14,9 +15,9 @@ import { noteIfUnrunnable } from "./unrunnable.ts";
 /** Runs phases in order, up to the first failure that is not passed over. */
 export async function runPhases(phases: readonly Phase[], frame: Frame): Promise<Failure | undefined> {
   for (const phase of phases) {
-    const { signal, replaying } = frame;
+    const { signal, replaying, position } = frame;
     const key = frame.prefix + phase.name;
-    const visit = { key, phase, signal, replaying };
+    const visit = { key, phase, signal, replaying, position };
     if (signal.aborted && !replaying) return stoppedAt(key, signal);
     // The group around it was cut short here, and its record says why.
     if (replaying && !frame.stage.recall(visit)) return { key, reason: "timeout", message: "" };
@@ -35,7 +36,7 @@ async function runPhase(visit: Visit, frame: Frame): Promise<Failure | undefined
 
   let result = await reach(visit, frame, group);
   while (result.status === "accepted" && (phase.humanConfirm || result.asksForLook)) {
-    const comment = await stage.confirm(visit, result);
+    const comment = await stage.confirm(visit, result, onRejectOf(phase, frame));
     if (comment === undefined) {
       if (result.verifiedIfApproved) result = { ...result, verified: stage.recall(visit)?.outcome?.verified };
       break;
@@ -60,6 +61,12 @@ async function runPhase(visit: Visit, frame: Frame): Promise<Failure | undefined
 
   if (result.status !== "failed") return undefined;
   return { key: group.failure?.key ?? key, reason: result.reason ?? "worker", message: result.message ?? "" };
+}
+
+function onRejectOf({ kind, name, continueOnFailure }: Phase, { until, mayFail }: Frame): OnReject {
+  if (kind === "job") return "repair";
+  if (continueOnFailure && until?.trim() === `${name}.ok`) return "round";
+  return continueOnFailure || mayFail ? "continue" : "stop";
 }
 
 /** The phase's outcome: the one on record, a skip, or that of running it now. */

@@ -79,7 +79,11 @@ async function wordOfPerson(
 ): Promise<Refusal | undefined> {
   const text = findings ?? run.ledger.phases.get(landing.key)?.pause?.request.text;
   if (text === undefined) return undefined;
-  const word = await decide({ ...run, person: undefined }, landing, { reason: "approval", text });
+  const word = await decide({ ...run, person: undefined }, landing, {
+    reason: "approval",
+    text,
+    onReject: "repair",
+  });
   if (word.decision !== "reject") return undefined;
   return { conflicts: [], faults: [{ reason: "approval", message: `A person sent it back: ${word.text}` }] };
 }
