@@ -13,6 +13,13 @@ export class TurnFailure extends Error {
   }
 }
 
+/** The model's provider was down or out of reach, at every try. */
+export class Outage extends TurnFailure {
+  constructor(message: string) {
+    super("worker", message);
+  }
+}
+
 /** Providers and users' code throw strings and plain objects as well as errors. */
 export function messageOf(error: unknown): string {
   if (typeof error !== "object" || error === null) return String(error);

@@ -11,6 +11,9 @@ type Baseline = Extract<JobEvent, { type: "proof.baseline" }>;
 /** It comes first because claude would take a prompt that begins with `/name` as a command of its own. */
 const OPENING = "You are working under harness-kit, which checks your answer against the files on disk.";
 
+const KEEP_THE_TESTS =
+  'Do not skip, delete, weaken or leave out a test to get a pass. If the task needs a test to change, add `"testChanges": [{ "test": "its name or file", "why": "the reason" }]` to your block, for a person to read.';
+
 const code = (text: string): string => `\`${text}\``;
 const codeList = (items: readonly string[]): string => items.map(code).join(", ");
 const bullets = (lines: readonly (string | false | undefined)[]): string =>
@@ -75,7 +78,7 @@ function proof(job: Job, baselines: readonly Baseline[]): string {
       !job.checks.some(({ expect }) => expect === "fail") &&
       "No test may break, and a run with no test does not count.",
     job.tests?.prove && "Some test must fail without your change to the code, and pass with it.",
-    'Do not skip, delete, weaken or leave out a test to get a pass. If the task needs a test to change, add `"testChanges": [{ "test": "its name or file", "why": "the reason" }]` to your block, for a person to read.',
+    KEEP_THE_TESTS,
     ...baselines.map(({ command, ok, failing }) => {
       if (ok) return false;
       return failing.length > 0
@@ -86,11 +89,28 @@ function proof(job: Job, baselines: readonly Baseline[]): string {
   return `The harness will prove your change with ${codeList(commands)}. It compares each test before and after, and runs the old tests on your code. You may run that, or any part of the suite.\n\n${rules}`;
 }
 
+function proofOfTurn({ chat }: Job): string {
+  if (!chat?.tests || "problem" in chat.tests) return "";
+  const rules = bullets([
+    "No test may break, unless the user asked for just that. Then say so, and keep your change.",
+    KEEP_THE_TESTS,
+  ]);
+  return `Whenever you change files, the harness proves the change with ${code(formatCommand(chat.tests.run))}.\n\n${rules}`;
+}
+
 function exampleBlock({ output }: Job): string {
   const fact =
     '{ "file": "path/from/the/root", "startLine": 12, "endLine": 13, "exactText": "all of line 12\\nall of line 13", "claim": "what this shows" }';
   const data = output ? ',\n  "data": …' : "";
   return `<HK_RESULT>\n{\n  "currentWork": "what you did or found, in a sentence or two",\n  "facts": [\n    ${fact}\n  ]${data}\n}\n</HK_RESULT>`;
+}
+
+function leastFacts({ evidence: { facts }, chat }: Job): string {
+  if (chat)
+    return "Quote what you say of a file, and a line that you changed. If you changed nothing and say nothing of a file, leave `facts` empty.";
+  return facts > 0
+    ? `Give at least ${facts === 1 ? "one fact" : `${facts} different facts`}.`
+    : "`facts` may be empty.";
 }
 
 function result(job: Job): string {
@@ -102,9 +122,7 @@ function result(job: Job): string {
     job.scope.write.length > 0 && "Edits move lines, so read the lines again after your last edit.",
     (job.scope.write.length > 0 || base !== undefined) &&
       `To quote a file as it was before ${base === undefined ? "your work" : "the change in question"}, add \`"at": "before"\`.`,
-    evidence.facts > 0
-      ? `Give at least ${evidence.facts === 1 ? "one fact" : `${evidence.facts} different facts`}.`
-      : "`facts` may be empty.",
+    leastFacts(job),
     evidence.cite.length > 0 && `Quote every file that matches ${codeList(evidence.cite)}.`,
     evidence.changes === "some" && "You must change something, and quote a line that you changed.",
     evidence.changes === "all" &&
@@ -116,7 +134,7 @@ function result(job: Job): string {
     'If the job cannot be done within these limits, add `"blocked": "the reason"` and give no facts. Never invent one.',
   ]);
   const lead = chat
-    ? "Whenever you have used a tool, end your answer with one block of JSON in this form:"
+    ? "Whenever you have read or changed a file, end your answer with one block of JSON in this form:"
     : "End your final message with one block of JSON in this form:";
   return `${lead}\n\n${exampleBlock(job)}\n\n${rules}`;
 }
@@ -132,7 +150,7 @@ export function writeBrief(job: Job, contextFiles: string, baselines: readonly B
     section("Files", contextFiles),
     section("Scope", bare ? "" : scope(job)),
     section("Checks", checks(job)),
-    section("Tests", proof(job, baselines)),
+    section("Tests", job.chat ? proofOfTurn(job) : proof(job, baselines)),
     section("Result", result(job)),
   ]
     .filter(Boolean)

@@ -60,6 +60,8 @@ export interface NoAnswer {
   reason: "worker" | "auth" | "timeout" | "limit" | "budget";
   /** One line that names the cause and, where there is one, the cure. */
   message: string;
+  /** With `worker`: the model's provider was down or out of reach, which is not held against the worker. */
+  outage?: true | undefined;
   /** When a limit lifts, in ISO 8601. */
   resetsAt?: string | undefined;
   conversation?: ResumeToken | undefined;

@@ -30,7 +30,7 @@ export async function runJob(given: Job, context: GateContext): Promise<JobResul
     advance(progress, event);
   };
 
-  // A turn of a conversation has no checks, and its worker is never confined.
+  // The worker of a conversation is never confined. The tests that prove its change are.
   const sandbox = job.chat ? { ...context.sandbox, enabled: false } : context.sandbox;
   const confinement = await confinementOf({ ...context, sandbox }, job);
   const startedAt = Date.now();
@@ -130,7 +130,9 @@ function finalVerdict(job: Job, progress: Progress): Verdict | undefined {
   const blocked = faults.find(({ reason }) => reason === "blocked");
   const cause = blocked ?? faults[0];
   if (!cause) return { status: "accepted" };
-  if (attempt === forgiven || (!blocked && mayRepair(job, progress, attempt))) return undefined;
+  // In a conversation, a failing test may be what was asked for. A worker that keeps to it is not pressed.
+  const insists = job.chat !== undefined && (progress.rejectedForTests?.times ?? 0) > 1;
+  if (attempt === forgiven || (!blocked && !insists && mayRepair(job, progress, attempt))) return undefined;
 
   const others =
     faults.length > 1

@@ -13,7 +13,7 @@ export interface Inspected {
   read: ReturnType<typeof lastBlock>;
   /** The paths that its worker changed outside the scope, which are not in `tree`. */
   strayed: readonly string[];
-  usedTools: boolean;
+  readFiles: boolean;
 }
 
 export async function inspect(
@@ -48,15 +48,15 @@ function scopeFaults({ scope: { write } }: Job, strayed: readonly string[]): Fau
 async function inspectBlock(
   job: Job,
   snapshots: JobSnapshots,
-  { read, usedTools }: Inspected,
+  { read, readFiles }: Inspected,
 ): Promise<{ claims: Claim[]; faults: Fault[] }> {
   const changed = await changedPaths(snapshots.workspace, snapshots.baseline, snapshots.tree);
-  // Talk that touched nothing needs no evidence.
-  const justTalk = job.chat !== undefined && !usedTools && changed.length === 0;
+  // A turn that changed nothing may have nothing to quote. If it read nothing either, it needs no block.
+  const justTalk = job.chat !== undefined && changed.length === 0;
 
   if ("problem" in read) {
     const { code, error } = read.problem;
-    const excused = !isStrict(job) || (justTalk && code === "NO_BLOCK");
+    const excused = !isStrict(job) || (justTalk && !readFiles && code === "NO_BLOCK");
     const fault: Fault = { reason: isStrict(job) ? "facts" : "output", code, message: `${code}: ${error}` };
     return {
       claims: [],

@@ -48,11 +48,17 @@ export interface Job {
   mcp: string[];
   serve?: { command: string | string[]; url: string } | undefined;
   settings: Turn["settings"];
-  /**
-   * A turn of a conversation with a person. It is never undone, and needs no block unless it used a tool.
-   * With `earlier`, it goes on in the worker's conversation; `recap` is for a worker that has lost that.
-   */
-  chat?: { earlier?: { executor: string; conversation: ResumeToken } | undefined; recap: string } | undefined;
+  /** A turn of a conversation with a person. It is never undone, and needs a fact only if it changed a file. */
+  chat?: ChatTerms | undefined;
+}
+
+export interface ChatTerms {
+  /** The worker's own conversation, in which it goes on. */
+  earlier?: { executor: string; conversation: ResumeToken } | undefined;
+  /** For a worker that has lost that. */
+  recap: string;
+  /** What proves its change, if it makes one; or why the project's tests may not be run. */
+  tests?: TestTerms | { problem: string } | undefined;
 }
 
 export const JOB_DEFAULTS = { retries: 2, timeoutMs: 2 * 60 * 60_000, stallMs: 10 * 60_000 } as const;

@@ -12,6 +12,7 @@ import { changedPaths } from "./files.ts";
 import type { Gate } from "./gate-state.ts";
 import { inspect } from "./inspect.ts";
 import type { Progress } from "./progress.ts";
+import { proveChatTurn } from "./proving/prove-chat-turn.ts";
 import { type Checked, compareWithBaselines, proveJob } from "./proving/prove-job.ts";
 import { mayProveChecks } from "./proving/terms.ts";
 import { dropStrays, undoGitChanges, undoStrays } from "./strays.ts";
@@ -29,14 +30,20 @@ export async function judge(gate: Gate, { attempt, answer, strayed }: Answered):
   // Strays go first, so that neither a quote nor a check can profit from them.
   await undoStrays(gate, "scope", job.scope, progress);
   const wiped = await putWipedBack(gate, attempt);
-  const { found, baseline, tree, usedTools, mayHaveWritten } = progress;
+  const { found, baseline, tree, readFiles, mayHaveWritten } = progress;
   const editedMeanwhile = !mayHaveWritten && found !== tree;
   const snapshots = { workspace, found, baseline, tree, editedMeanwhile, onDisk: !gate.snapshotsOnly };
   const read = lastBlock(answer);
-  const { claims, faults: inAnswer } = await inspect(job, snapshots, { read, strayed, usedTools });
+  const { claims, faults: inAnswer } = await inspect(job, snapshots, { read, strayed, readFiles });
   const faults = [...wiped, ...copyPathFaults(gate), ...inAnswer];
+  const isBlocked = faults.some(({ reason }) => reason === "blocked");
+  const reasons = ("block" in read && read.block.testChanges) || [];
 
-  if ((job.checks.length === 0 && !job.tests) || faults.some(({ reason }) => reason === "blocked")) {
+  if (job.chat && !isBlocked) {
+    faults.push(...(await proveChatTurn(gate, reasons)));
+    if (signal.aborted && job.chat.tests) return undefined;
+  }
+  if ((job.checks.length === 0 && !job.tests) || isBlocked) {
     record({ type: "attempt.judged", attempt, claims, faults, baseline, tree });
     return undefined;
   }
@@ -45,7 +52,7 @@ export async function judge(gate: Gate, { attempt, answer, strayed }: Answered):
   const blame = signal.aborted ? undefined : await blameCopy(gate, suspects, checked.tree);
   if (signal.aborted || blame) return blame;
 
-  const inTests = await proveJob(gate, checked, ("block" in read && read.block.testChanges) || []);
+  const inTests = await proveJob(gate, checked, reasons);
   if (typeof inTests === "string") return inTests;
   if (signal.aborted) return undefined;
   faults.push(...forbidden, ...checked.failures.map(({ fault }) => fault), ...inTests);

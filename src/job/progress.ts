@@ -6,6 +6,9 @@ import type { Snapshot } from "../workspace/workspace.ts";
 
 type Of<Type> = Extract<JobEvent, { type: Type }>;
 
+/** Each worker has its own name for it. One that reads through its shell has none. */
+const READING_TOOL = /^read(_file)?$/i;
+
 /** Where a job stands. The gate keeps no other state, so it can be killed between any two events. */
 export interface Progress {
   /** The files as the worker found them. */
@@ -19,7 +22,10 @@ export interface Progress {
   turn?: Of<"attempt.started"> | undefined;
   /** It was started and gave no answer. */
   cutShort: boolean;
-  usedTools: boolean;
+  /** A worker has opened a file with its tool for that. */
+  readFiles: boolean;
+  /** How many answers in a row have had these same files, and been rejected for their tests. */
+  rejectedForTests?: { tree: Snapshot; times: number } | undefined;
   /** Whether any worker so far had the means to write. */
   mayHaveWritten: boolean;
   conversation?: { executor: string; conversation: ResumeToken; cwd?: string | undefined } | undefined;
@@ -57,7 +63,7 @@ function startProgress(tree: Snapshot): Progress {
     baseline: tree,
     tree,
     cutShort: false,
-    usedTools: false,
+    readFiles: false,
     mayHaveWritten: false,
     forgiven: 0,
     notices: [],
@@ -119,7 +125,7 @@ export function advance(progress: Progress, event: PastEvent): void {
       if (event.conversation?.id !== progress.conversation?.conversation.id) remember(event.conversation);
       break;
     case "tool.started":
-      progress.usedTools = true;
+      progress.readFiles ||= READING_TOOL.test(event.name);
       break;
     case "attempt.answered":
     case "attempt.stopped":
@@ -140,9 +146,14 @@ export function advance(progress: Progress, event: PastEvent): void {
         });
       }
       break;
-    case "attempt.judged":
-      Object.assign(progress, { verdict: event, baseline: event.baseline, tree: event.tree });
+    case "attempt.judged": {
+      const { baseline, tree, faults } = event;
+      const earlier = progress.rejectedForTests?.tree === tree ? progress.rejectedForTests.times : 0;
+      const forTests = faults.some(({ reason }) => reason === "tests");
+      progress.rejectedForTests = forTests ? { tree, times: earlier + 1 } : undefined;
+      Object.assign(progress, { verdict: event, baseline, tree });
       break;
+    }
     case "files.changing":
       progress.tree = event.to;
       if (event.cause === "wiped") {

@@ -183,7 +183,7 @@ async function takeTurn(
       "reason" in stop
         ? { reason: stop.reason, message: stop.message }
         : { reason: "interrupted" as const, message: "Interrupted." };
-    record({ type: "attempt.stopped", attempt, ...why, conversation, tree });
+    record({ type: "attempt.stopped", attempt, ...why, outage: reply.outage, conversation, tree });
   }
   inCopy?.close();
   if (unready) throw unready;

@@ -4,8 +4,9 @@ import {
   formatCodes,
   formatCostPerAccepted,
   formatShare,
+  statsHeadline,
 } from "../journal/words/stats-words.ts";
-import { count, formatDuration } from "../text/format.ts";
+import { formatDuration } from "../text/format.ts";
 import { oneLine } from "../text/text.ts";
 import type { Paint } from "./paint.ts";
 import { table } from "./table.ts";
@@ -44,8 +45,9 @@ function section(dimension: Dimension, rows: readonly StatsRow[], paint: Paint):
   return `${paint("bold", heading)}\n${body.join("")}`;
 }
 
-export function statsTables({ runs, by }: Stats, dimensions: readonly Dimension[], paint: Paint): string {
-  const jobs = by.executor.reduce((sum, row) => sum + row.jobs, 0);
-  const sections = jobs > 0 ? dimensions.map((dimension) => section(dimension, by[dimension], paint)) : [];
-  return [`${count(jobs, "job")} in ${count(runs, "run")}\n`, ...sections].join("\n");
+export function statsTables(stats: Stats, dimensions: readonly Dimension[], paint: Paint): string {
+  const { by } = stats;
+  const sections =
+    by.executor.length > 0 ? dimensions.map((dimension) => section(dimension, by[dimension], paint)) : [];
+  return [`${statsHeadline(stats)}\n`, ...sections].join("\n");
 }

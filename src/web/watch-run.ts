@@ -21,7 +21,7 @@ export interface RunUpdate {
 
 /** It goes on after the run has stopped, since anyone may resume it. */
 export async function watchRun(
-  { folder }: RunEntry,
+  { folder, start }: RunEntry,
   send: (update: RunUpdate) => Promise<unknown>,
   gone: AbortSignal,
 ): Promise<void> {
@@ -55,7 +55,7 @@ export async function watchRun(
     if (!books || !last) continue;
 
     // A run that has settled takes no decision until its process has let go of it.
-    const status = live ? "running" : statusOf({ folder, last });
+    const status = live ? "running" : statusOf({ folder, start, last });
     shown = { size, status };
     await send({ view: runView(books, { status, updated: last.ts, messages }), lines });
   }

@@ -100,6 +100,11 @@ describe("a turn", { tags: ["bwrap"] }, () => {
     await agent.prompt();
     project.write({ ...SKIPPED, ...brokenTax() });
     expect(await agent.prompt()).toBe("silent");
+    expect(await runsOf(project)).toMatchObject([{ status: "open" }]);
+    expect(await phasesOf(project)).toMatchObject([
+      { status: "interrupted", reason: null },
+      { status: "open" },
+    ]);
 
     const reply = await agent.stop();
     expect(reply).toEqual(sentBack("SILENCED"));

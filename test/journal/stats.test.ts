@@ -3,7 +3,7 @@ import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { statsSchema } from "../../src/journal/folds/stats.ts";
-import { httpError, startModelServer } from "../support/model-server.ts";
+import { call, httpError, startModelServer } from "../support/model-server.ts";
 import { block, createProject, fact } from "../support/project.ts";
 import { sampleRun } from "../support/sample-run.ts";
 import { runFlow, runJson, scriptedWorker, workflowFile } from "../support/scripted.ts";
@@ -102,6 +102,26 @@ test("a job that falls back at a usage limit counts only for the executor that d
   const run = await runJson(project, ["run", file], { env: model.env() });
   expect(run.events("attempt.stopped")).toMatchObject([{ reason: "limit" }]);
   expect((await statsOf(project)).by.executor).toMatchObject([{ name: "scripted", jobs: 1, firstTime: 1 }]);
+});
+
+test("an outage does not count against the agent, and what it cost is still in the total", async () => {
+  const project = createProject({ "a.txt": "one\n" });
+  const model = await startModelServer();
+  const options = { env: model.env("openrouter") };
+  const paid = (reply, cost) => ({ ...reply, usage: { input: 10, output: 10, cost } });
+  model.script(paid(call("read", { path: "a.txt" }), 0.5));
+  model.otherwise = httpError(503, "Down", { "retry-after": "0" });
+  const run = await runJson(project, ["dispatch", "Look."], options);
+  expect(run.events("attempt.stopped")).toMatchObject([{ reason: "worker", outage: true }]);
+  expect(await statsOf(project)).toMatchObject({
+    by: { executor: [] },
+    spent: { usd: 0.5, unpricedAttempts: 0 },
+  });
+
+  model.script(paid({ text: TRUE }, 0.25));
+  await project.agent(["resume"], options);
+  expect((await statsOf(project)).by.executor).toMatchObject([{ jobs: 1, firstTime: 1 }]);
+  expect((await project.agent(["stats"])).stdout).toMatch(/^1 job in 1 run, \$0\.75\d* spent/);
 });
 
 test("a damaged or newer journal is named and hides no other; other workspaces need --all", async () => {

@@ -1,7 +1,8 @@
 // The model is scripted throughout.
 import { join } from "node:path";
 import { expect, it, vi } from "vitest";
-import { call, startModelServer } from "../support/model-server.ts";
+import { CART, COUNTS_ID, FIXED_CART, RED, TAX, TEST } from "../proof/shop.ts";
+import { call, httpError, startModelServer } from "../support/model-server.ts";
 import { block, createProject, fact, packageRoot } from "../support/project.ts";
 import { calls, installRealWorkers } from "../support/real-workers.ts";
 import { runJson, scriptedWorker } from "../support/scripted.ts";
@@ -21,17 +22,23 @@ async function setUp() {
   };
 }
 
-it("a turn that used no tool needs no block, and shows as unverified", async () => {
-  const { project, model, options } = await setUp();
+it("a turn that needed no file ends unverified, with no repair, whether or not it used a tool", async () => {
+  const { project, model, options, say } = await setUp();
   model.script("Hello.");
   expect(await project.agent(["-p", "Hi"], options)).toMatchObject({
     exitCode: 0,
     stdout: "Hello.",
     stderr: expect.stringContaining("unverified"),
   });
+
+  const unverified = { status: "accepted", attempts: 1, verified: false, trust: { level: "unchecked" } };
+  model.script(call("shell", { command: "echo 42" }), "It prints 42.");
+  expect(await say("Run it.", "--allow", "echo")).toMatchObject(unverified);
+  model.script(call("read", { path: "b.txt" }), `There is no b.txt.\n${block([])}`);
+  expect(await say("What is in b.txt?")).toMatchObject(unverified);
 });
 
-it("a turn that used a tool must end with true facts, and is not undone when it does not", async () => {
+it("a turn that read or changed a file must end with a block, and is not undone when it does not", async () => {
   const { project, model, say } = await setUp();
   model.script(call("read", { path: "a.txt" }), "It says one.", `It says one.\n${one}`);
   expect(await say("What does it say?")).toMatchObject({
@@ -92,10 +99,89 @@ it.each([
 
     const turn = await say(text, "--session", "s", "--allow", "*", ...flags);
     expect(turn.events("phase.settled").map(({ status }) => status)).toEqual(statuses);
+    expect(turn.events("turn.stopped")).toMatchObject([{ status: "interrupted", changed: ["log.txt"] }]);
     expect(turn.events("agent.returned").map(({ status }) => status)).toEqual(["unknown"]);
     expect(project.read("log.txt")).toBe("ran\n");
   },
 );
+
+it("a turn that was limited shows its changes, keeps its true ending, and can be finished or undone", async () => {
+  const { project, model, say, options } = await setUp();
+  const limit = httpError(429, "limit", { "retry-after": "7200" });
+  const retry = () => runJson(project, ["--retry", "--session", "s"], options);
+  expect(await project.agent(["--retry", "--session", "s"], options)).toMatchObject({ exitCode: 2 });
+
+  model.script(call("write", { path: "b.txt", content: "b\n" }), limit, one);
+  const limited = await say("Write b.", "--session", "s");
+  expect(limited).toMatchObject({ exitCode: 3, status: "paused", reason: "limit", changed: ["b.txt"] });
+  expect(limited.stderr).toMatch(/changed b\.txt[^]*--session s --retry/);
+  expect(await retry()).toMatchObject({ key: "turn#1", status: "accepted", changed: ["b.txt"] });
+
+  model.script(call("write", { path: "c.txt", content: "c\n" }), limit, httpError(400, "Refused"), "Hello.");
+  await say("Write c.", "--session", "s");
+  expect(await say("Greet me.", "--session", "s")).toMatchObject({ status: "failed" });
+  const again = await retry();
+  expect(again).toMatchObject({ key: "turn#4", output: "Hello." });
+  expect(again.events("message.received").at(-1).text).toBe("Greet me.");
+
+  const { phases } = JSON.parse((await project.agent(["report", "s", "--format", "json"])).stdout);
+  expect(phases[1]).toMatchObject({ status: "paused", reason: "limit", changed: ["c.txt"] });
+  expect((await project.agent(["logs", "s"])).stdout).not.toContain("turn#2 failed");
+  expect((await project.agent(["diff", "s", "turn#2"])).stdout).toMatch(/^diff --git a\/c\.txt(?!.*b\.txt)/s);
+});
+
+it(
+  "a turn's change is proved by the project's tests, which talk never runs",
+  { tags: ["bwrap"] },
+  async () => {
+    const project = createProject(RED);
+    const quoting = (path, text) => ({
+      write: { [path]: text },
+      answer: block([fact(path, 1, text.trim())]),
+    });
+    const broken = quoting("src/tax.js", TAX.replace("10", "5"));
+    const worker = scriptedWorker(project, {
+      "turn#1": "Hello.",
+      "turn#2": [broken, { ...quoting("src/cart.js", FIXED_CART), run: "git checkout src/tax.js" }],
+      "turn#3": [broken, broken, broken],
+    });
+    const say = (text) => runJson(project, ["-p", text, "--session", "s"]);
+
+    expect((await say("Hi.")).events("tests.started")).toEqual([]);
+    expect(await say("Count the quantity.")).toMatchObject({
+      attempts: 2,
+      verified: true,
+      proof: { verdict: "holds", fixed: [COUNTS_ID] },
+      trust: { level: "proved" },
+    });
+    expect(worker.calls().at(-1).prompt).toMatch(/BROKEN.*rounds half up/);
+
+    // A worker that keeps to its change is asked only once.
+    expect(await say("Double the tax.")).toMatchObject({
+      reason: "tests",
+      attempts: 2,
+      changed: ["src/tax.js"],
+      trust: { level: "look" },
+    });
+  },
+);
+
+it("with no sandbox, a turn's tests run only if the worker is allowed to run them", async () => {
+  const project = createProject({ ...RED, ".harness-kit/config.yaml": `tests: ${TEST}\nsandbox: false\n` });
+  const writing = (text) => ({
+    write: { "src/cart.js": text },
+    answer: block([fact("src/tax.js", 1, TAX.trim())]),
+  });
+  scriptedWorker(project, { "turn#1": writing(`${CART}\n`), "turn#2": writing(FIXED_CART) });
+
+  const unproved = await runJson(project, ["-p", "Tidy."]);
+  expect(unproved).toMatchObject({ status: "accepted", trust: { level: "quotes" } });
+  expect(unproved.events("notice")).toMatchObject([
+    { code: "NOT_PROVED", text: expect.stringContaining("--allow") },
+  ]);
+  expect(unproved.events("tests.started")).toEqual([]);
+  expect((await runJson(project, ["-p", "Fix.", "--continue", "--allow", TEST])).trust.level).toBe("proved");
+});
 
 it("--no-extension is the bare agent; --system-prompt and --max-iterations reach the loop", async () => {
   const { model, say } = await setUp();

@@ -102,6 +102,25 @@ describe("a conversation in a terminal, with a scripted model", { tags: ["tmux"]
     expect(model.requests).toHaveLength(3);
   });
 
+  test("a stopped turn shows what it changed, and /retry finishes it", async () => {
+    const { project, model, terminal } = await openRepl();
+    terminal.send("/retry");
+    await terminal.sees("There is no message to try again.");
+    model.script(
+      call("write", { path: "b.txt", content: "kiwi\n" }),
+      { text: "Half", cut: "stall" },
+      proven("Whole."),
+    );
+    terminal.send("Write b");
+    await terminal.sees("  Half");
+    terminal.press("Escape");
+    await terminal.sees(/\+kiwi[^]*\/retry goes on with it, and \/undo/);
+    terminal.send("/retry");
+    await terminal.sees("Whole.");
+    terminal.send("/undo");
+    await terminal.until(() => expect(project.exists("b.txt")).toBe(false));
+  });
+
   test("a command that is not allowed asks: no, once, always", async () => {
     const { project, model, terminal } = await openRepl();
     const shell = call("shell", { command: "echo x >> log.txt # \u200B" });

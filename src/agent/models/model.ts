@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { LanguageModelV3FunctionTool } from "@ai-sdk/provider";
 import type { ReplyPart } from "../../journal/events/agent-events.ts";
 import type { Usage, WorkerEvent } from "../../journal/events/worker-events.ts";
-import { TurnFailure } from "../failure.ts";
+import { Outage, TurnFailure } from "../failure.ts";
 import { type Entry, imagesIn } from "../transcript.ts";
 import { connect } from "./connect.ts";
 import { diagnose } from "./errors.ts";
@@ -109,6 +109,7 @@ export async function openModel(choice: ModelChoice, limits: ModelLimits): Promi
       if (wait > LONGEST_WAIT_MS) {
         throw new TurnFailure("limit", message, new Date(Date.now() + Math.min(wait, YEAR_MS)).toISOString());
       }
+      if (remedy === "retry" && reason === "worker" && retries === RETRIES) throw new Outage(message);
       if (remedy === "none" || retries === RETRIES) throw new TurnFailure(reason, message);
       emit({ type: "worker.notice", text: `${message} (trying again in ${(wait / 1000).toFixed(1)} s)` });
       await sleep(wait, undefined, { signal });

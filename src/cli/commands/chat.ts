@@ -7,6 +7,7 @@ interface ChatFlags extends RunFlags {
   print?: string;
   session?: string;
   continue?: boolean;
+  retry?: boolean;
   messageId?: string;
   provider?: string;
   systemPrompt?: string;
@@ -25,6 +26,7 @@ function optionsOf(flags: ChatFlags): ConversationOptions {
     provider,
     maxIterations,
     allow,
+    mustExist: flags.retry,
     overrides: overridesOf(flags),
     ...renamed,
   };
@@ -36,6 +38,9 @@ export function chatCommand(program: Command): void {
     .option("--session <id>", "go on with this conversation, or begin it")
     .addOption(
       new Option("--continue", "go on with the workspace's latest conversation").conflicts("session"),
+    )
+    .addOption(
+      new Option("--retry", "as -p, with the conversation's last message").conflicts(["print", "messageId"]),
     )
     .option("--message-id <id>", "with -p: the same id and text get the earlier answer")
     .option("--provider <name>", "the built-in agent's model provider")
@@ -57,7 +62,10 @@ export function chatCommand(program: Command): void {
           )}`,
         );
       }
-      if (flags.print === undefined) {
+      if (flags.retry && flags.session === undefined && !flags.continue) {
+        program.error("error: --retry goes with --session or --continue");
+      }
+      if (flags.print === undefined && !flags.retry) {
         if (flags.json || flags.messageId !== undefined) {
           program.error(`error: ${flags.json ? "--json" : "--message-id"} goes with -p`);
         }

@@ -1,4 +1,4 @@
-import { TurnFailure } from "../../agent/failure.ts";
+import { Outage, TurnFailure } from "../../agent/failure.ts";
 import { type AgentHistory, openHistory } from "../../agent/history.ts";
 import type { McpConnection } from "../../agent/knowledge/mcp.ts";
 import { runLoop } from "../../agent/loop.ts";
@@ -22,7 +22,8 @@ export async function runTurn(options: AgentOptions, turn: Turn, approved: Set<s
       : error;
     if (!(failure instanceof TurnFailure)) throw failure;
     const { reason, message, resetsAt } = failure;
-    return { ok: false, reason, message, resetsAt, conversation: handle };
+    const outage = failure instanceof Outage || undefined;
+    return { ok: false, reason, message, outage, resetsAt, conversation: handle };
   } finally {
     await Promise.all(servers.map((server) => server.close()));
   }

@@ -23,7 +23,8 @@ export function failureOf(result: ResultEvent, { error, resetsAt }: ApiTrouble):
   if (result.api_error_status === 429 || error === "rate_limit" || error === "billing_error") {
     return { ...noAnswer("limit", `claude has reached a usage limit: ${said}`), resetsAt };
   }
-  return noAnswer("worker", `claude failed: ${said}`);
+  const isDown = (result.api_error_status ?? 0) >= 500 || error === "server_error" || error === "overloaded";
+  return { ...noAnswer("worker", `claude failed: ${said}`), outage: isDown || undefined };
 }
 
 const CLOUDS = {

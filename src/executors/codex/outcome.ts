@@ -4,6 +4,8 @@ import { LOG_IN } from "./account.ts";
 
 const AUTH = /^unexpected status 401\b|^Your access token could not be refreshed/;
 const NO_KEY = /^Missing environment variable/;
+const OUTAGE =
+  /status:? 5\d\d\b|^stream disconnected|^Connection failed|experiencing high demand|is at capacity/i;
 const LIMIT =
   /hit your usage limit|status:? 429\b|^Quota exceeded|out of credits|rate limit (reached|exceeded)/i;
 
@@ -20,7 +22,9 @@ export function failureOf(message: string): NoAnswer {
   const said = inBrief(message);
   if (AUTH.test(message)) return noAnswer("auth", `codex could not log in (${said}). ${LOG_IN}`);
   if (NO_KEY.test(message)) return noAnswer("auth", `codex has no key for its provider. ${said}`);
-  if (!LIMIT.test(message)) return noAnswer("worker", `codex failed: ${said}`);
+  if (!LIMIT.test(message)) {
+    return { ...noAnswer("worker", `codex failed: ${said}`), outage: OUTAGE.test(message) || undefined };
+  }
   return { ...noAnswer("limit", `codex has reached a usage limit: ${said}`), resetsAt: resetTime(message) };
 }
 

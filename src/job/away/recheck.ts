@@ -41,7 +41,7 @@ export async function judgeAgain(
   // Corrections have been made already.
   const strict: Job = job.verify === "relocate" ? { ...job, verify: "strict" } : job;
   const read = { text: result.output, block: blockOf(job, result, verdict.claims) };
-  const { claims: checked, faults } = await inspect(strict, snapshots, { read, strayed, usedTools: true });
+  const { claims: checked, faults } = await inspect(strict, snapshots, { read, strayed, readFiles: true });
   // The record must not show a claim as true on the word of a worker that has been found wrong.
   const claims = faults.some(({ reason }) => reason === "facts") ? checked : verdict.claims;
   const { attempt, baseline, tree } = verdict;

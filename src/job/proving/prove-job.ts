@@ -74,7 +74,7 @@ async function commandsToProve(gate: Gate, { tree, runs }: Checked): Promise<Pro
   );
 }
 
-function sendsBack(finding: Finding, { onLook }: TestTerms): boolean {
+export function sendsBack(finding: Finding, { onLook }: TestTerms): boolean {
   if (finding.level !== "look") return finding.level === "error";
   return onLook === "reject" || (changesATest(finding) && finding.why === undefined);
 }

@@ -149,6 +149,18 @@ export const phaseEvents = [
     .object({ type: z.literal("phase.stopped"), tree: snapshotSchema })
     .describe("A phase was paused or interrupted, and its work was left as it is."),
   z
+    .object({
+      type: z.literal("turn.stopped"),
+      status: z.enum(["paused", "interrupted"]),
+      ...endingSchema.pick({ reason: true, message: true, resetsAt: true }).shape,
+      changed: z.array(z.string()),
+      before: snapshotSchema,
+      after: snapshotSchema,
+    })
+    .describe(
+      "How a conversation's turn was cut short, and what it had changed. A later `phase.settled` only closes it.",
+    ),
+  z
     .object({ type: z.literal("files.edited"), lane, from: snapshotSchema, to: snapshotSchema })
     .describe("Someone other than the run changed files. Those changes survive `restore` and `undo`."),
   z

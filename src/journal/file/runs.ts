@@ -75,12 +75,14 @@ export function listRuns(home: string, workspace?: string): { runs: RunEntry[]; 
   return { runs: runs.toSorted((a, b) => b.start.ts.localeCompare(a.start.ts)), problems };
 }
 
-export type RunState = EventOf<"run.settled">["status"] | "running" | "undone";
+/** `open` is for a turn under the hook, which is not told whether the agent is still at work or was escaped. */
+export type RunState = EventOf<"run.settled">["status"] | "running" | "open" | "undone";
 
-export function statusOf({ folder, last }: Pick<RunEntry, "folder" | "last">): RunState {
+export function statusOf({ folder, start, last }: Omit<RunEntry, "id">): RunState {
   if (last.type === "run.settled") return last.status;
   if (last.type === "run.undone") return "undone";
-  return hasWriter(folder) ? "running" : "interrupted";
+  if (hasWriter(folder)) return "running";
+  return start.cli ? "open" : "interrupted";
 }
 
 export const hasWriter = (folder: string): boolean => isLocked(lockPath(folder));

@@ -22,7 +22,9 @@ export const attemptSchema = z.object({
   model: z.string().nullable(),
   result: z
     .enum(["accepted", "rejected", "failed", "unfinished"])
-    .describe("`failed`: the worker crashed or ran out of time. `unfinished`: something else stopped it."),
+    .describe(
+      "`failed`: the worker crashed or ran out of time. `unfinished`: something else stopped it, such as an outage.",
+    ),
   message: z.string().optional().describe("Why it gave no answer."),
   claims: z.array(claimSchema),
   faults: z.array(faultSchema.omit({ detail: true })),
@@ -145,7 +147,7 @@ function advance(attempt: Attempt, event: JournalEvent): void {
       break;
     case "attempt.stopped":
       attempt.message = event.message;
-      if (event.reason === "worker" || event.reason === "timeout") attempt.result = "failed";
+      if (["worker", "timeout"].includes(event.reason) && !event.outage) attempt.result = "failed";
       break;
     case "attempt.judged":
       attempt.result = event.faults.length > 0 ? "rejected" : "accepted";

@@ -52,9 +52,10 @@ export class Bookkeeper {
   isRunning(key: string, run: RunState): boolean {
     const phase = this.ledger.phases.get(key);
     return (
-      run === "running" &&
+      (run === "running" || run === "open") &&
       phase !== undefined &&
       !phase.outcome &&
+      !phase.stop &&
       phase.history.at(-1)?.type !== "phase.stopped"
     );
   }
@@ -103,7 +104,7 @@ export class Bookkeeper {
     return {
       key,
       kind,
-      status: this.isRunning(key, run) ? "running" : status,
+      status: this.isRunning(key, run) ? (run === "open" ? run : "running") : status,
       reason,
       message,
       verified,

@@ -14,7 +14,11 @@ export interface JobSample {
 
 const only = new Set([...ATTEMPT_EVENTS, "phase.settled"]);
 
-/** A job that never came to a result is left out. Throws a `JournalError` for a journal that cannot be read. */
+/** A job that an outage, a limit or a person stopped every time says nothing about its worker. */
+export const hasResult = ({ attempts }: JobSample): boolean =>
+  attempts.some(({ result }) => result !== "unfinished");
+
+/** Throws a `JournalError` for a journal that cannot be read. */
 export function jobsIn(path: string): JobSample[] {
   const attempts = new Attempts();
   const jobs: JobSample[] = [];
@@ -41,7 +45,7 @@ export function jobsIn(path: string): JobSample[] {
 
   // A worker that fails early never says which model it is.
   for (const job of jobs) job.model = job.attempts.findLast(({ model }) => model !== null)?.model ?? null;
-  return jobs.filter((job) => job.attempts.some(({ result }) => result !== "unfinished"));
+  return jobs;
 }
 
 /** After `resume --from`, or a conflict, the same key is a new job, and its attempts count from 1 again. */

@@ -15,6 +15,8 @@ export interface PhaseRecord {
   /** Its own events, from which the gate takes a job up again. */
   readonly history: JournalEvent[];
   outcome?: Outcome | undefined;
+  /** It is a conversation's turn that was cut short, and has not been taken up again. */
+  stop?: EventOf<"turn.stopped"> | undefined;
   /** It failed, so did the run, and the run has been resumed since. */
   retry: boolean;
   /** It is a command that could not be run and that ended the run, which has been resumed since. */
@@ -262,6 +264,7 @@ function advancePhase(phase: PhaseRecord, event: JournalEvent): void {
   switch (event.type) {
     case "phase.started":
       phase.outcome = undefined;
+      phase.stop = undefined;
       phase.retry = false;
       phase.stoppedRun = false;
       // An answer that came with a resume is for the phase that now begins again.
@@ -270,6 +273,9 @@ function advancePhase(phase: PhaseRecord, event: JournalEvent): void {
     case "phase.settled":
       phase.outcome = outcomeSchema.parse(event);
       if (phase.pause?.request.reason === "question") phase.pause = undefined;
+      break;
+    case "turn.stopped":
+      phase.stop = event;
       break;
     case "job.sent":
       phase.away = event.id;

@@ -23,7 +23,7 @@ const trust = trustSchema.optional();
 const phaseReceiptSchema = phaseSummarySchema
   .pick({ key: true, kind: true, reason: true, message: true, verified: true, exitCode: true })
   .extend({
-    status: z.enum([...phaseSummarySchema.shape.status.options, "running"]),
+    status: z.enum([...phaseSummarySchema.shape.status.options, "running", "open"]),
     trust,
     command: z.string().optional().describe("Of a command or a script."),
     confined: z.boolean().optional().describe("For a job: whether its programs ran in a sandbox."),
@@ -64,7 +64,9 @@ export const receiptSchema = z
     workflow: z.string(),
     task: z.string().nullable(),
     version: z.string().describe("Of the harness-kit that began the run."),
-    status: z.enum(["accepted", "failed", "paused", "interrupted", "running", "undone"]),
+    status: z
+      .enum(["accepted", "failed", "paused", "interrupted", "running", "open", "undone"])
+      .describe("`open`: a turn under the hook has begun, and has not ended."),
     reason: phaseSummarySchema.shape.reason,
     message: z.string().optional(),
     trust,

@@ -4,7 +4,7 @@ import { journalPath } from "../file/journal.ts";
 import { JournalError } from "../file/read.ts";
 import { listRuns } from "../file/runs.ts";
 import { totalUsage } from "./attempts.ts";
-import { type JobSample, jobsIn } from "./jobs.ts";
+import { hasResult, type JobSample, jobsIn } from "./jobs.ts";
 import { addUsd } from "./spend.ts";
 
 const whole = z.int().min(0);
@@ -36,6 +36,12 @@ const rows = z.array(rowSchema);
 export const statsSchema = z
   .object({
     runs: whole,
+    spent: z
+      .object({
+        usd: z.number().describe("All the costs that were reported."),
+        unpricedAttempts: whole.describe("Attempts that did work, and reported no cost."),
+      })
+      .describe("By every job, those that came to no result too."),
     by: z.object({ executor: rows, model: rows, workflow: rows, phase: rows }),
     problems: z.array(z.string()).describe("Journals that could not be read, and are left out."),
   })
@@ -96,6 +102,13 @@ function addJob(tally: Tally, { attempts, unverified }: JobSample): void {
   if (accepted) tally.pricedAndAccepted += 1;
 }
 
+function addSpend(spent: Stats["spent"], { attempts }: JobSample): void {
+  for (const { usage, result } of attempts) {
+    if (usage.usd !== null) spent.usd = addUsd(spent.usd, usage.usd);
+    else if (result !== "unfinished" || usage.inputTokens > 0) spent.unpricedAttempts += 1;
+  }
+}
+
 function rowOf({ times, pricedAndAccepted, ...tally }: Tally): StatsRow {
   const sorted = times.toSorted((a, b) => a - b);
   const middle = (sorted.length - 1) / 2;
@@ -127,10 +140,12 @@ export function statsOf(home: string, workspace?: string): Stats {
   };
 
   let runs = 0;
+  const spent = { usd: 0, unpricedAttempts: 0 };
   for (const { folder, start } of listed.runs) {
     try {
       for (const job of jobsIn(journalPath(folder))) {
-        for (const [dimension, name] of namesOf(start.workflow, job)) {
+        addSpend(spent, job);
+        for (const [dimension, name] of hasResult(job) ? namesOf(start.workflow, job) : []) {
           const tally = tallies[dimension].get(name) ?? newTally(name);
           tallies[dimension].set(name, tally);
           addJob(tally, job);
@@ -149,6 +164,7 @@ export function statsOf(home: string, workspace?: string): Stats {
       .toSorted((a, b) => b.jobs - a.jobs || (a.name ?? "").localeCompare(b.name ?? "", "en"));
   return {
     runs,
+    spent,
     by: { executor: by("executor"), model: by("model"), workflow: by("workflow"), phase: by("phase") },
     problems,
   };

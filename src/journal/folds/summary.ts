@@ -49,9 +49,9 @@ export function summarize(ledger: Ledger, journal: string): RunSummary {
 }
 
 export function summarizePhase(ledger: Ledger, phase: PhaseRecord, ending = ledger.ending): PhaseSummary {
-  const { key, kind, outcome } = phase;
+  const { key, kind, outcome, stop } = phase;
   const trust = trustOf(ledger, key);
-  if (outcome) {
+  if (outcome && !stop) {
     const conflicts = ledger.items.get(phase.lane)?.conflicts;
     const settled = { key, kind, ...outcome, reason: outcome.reason ?? null, trust };
     if (!conflicts) return settled;
@@ -63,18 +63,19 @@ export function summarizePhase(ledger: Ledger, phase: PhaseRecord, ending = ledg
     };
   }
 
-  const pause = ending?.status === "paused" ? ending : undefined;
+  const cause = stop ?? (ending?.status === "paused" ? ending : undefined);
   return {
     key,
     kind,
-    status: pause ? "paused" : "interrupted",
-    reason: pause?.reason ?? null,
-    message: pause?.message,
+    status: cause?.status === "paused" ? "paused" : "interrupted",
+    reason: cause?.reason ?? null,
+    message: cause?.message,
     attempts: phase.history.findLast((event) => event.type === "attempt.started")?.attempt ?? 0,
     output: "",
     data: null,
     facts: [],
-    changed: [],
+    changed: stop?.changed ?? [],
+    ...(stop && { before: stop.before, after: stop.after }),
     trust,
   };
 }

@@ -124,7 +124,7 @@ function failuresOf(ledger: Ledger, works: readonly CoveredWork[]): OpenPoint[] 
   return works.flatMap((work): OpenPoint[] => {
     const { phase, changed, madeGood, falseClaims, proofs } = work;
     const { key, outcome } = phase;
-    if (outcome?.status !== "failed" || madeGood) return [];
+    if (outcome?.status !== "failed" || madeGood || phase.stop) return [];
     // A turn that failed and changed nothing has left nothing to read. Its false claims and findings speak for themselves.
     if (ledger.start.kind === "conversation" && changed.length === 0) return [];
     if (falseClaims.length > 0 || proofs.some(({ proof }) => proof.verdict !== "holds")) return [];

@@ -42,10 +42,10 @@ export function workOf(phase: PhaseRecord): PhaseWork {
   };
 }
 
-const changedBy = ({ outcome, history }: PhaseRecord): readonly string[] =>
+const changedBy = ({ outcome, stop, history }: PhaseRecord): readonly string[] =>
   history.some((event) => event.type === "files.changing" && event.cause === "undo")
     ? []
-    : (outcome?.changed ?? []);
+    : ((stop ?? outcome)?.changed ?? []);
 
 /** A job's events since its last answer. For any other phase, those since it last began. */
 function lastAttempt(history: readonly JournalEvent[]): JournalEvent[] {

@@ -83,6 +83,7 @@ function judged({ key, seq, claims, faults, attempt }: EventOf<"attempt.judged">
 function settled(event: EventOf<"phase.settled">, ledger: Ledger): Line[] {
   const { key, status, reason, message, attempts, facts, changed, verified, output } = event;
   const phase = ledger.phases.get(key);
+  if (phase?.stop) return [];
   if (status === "skipped") return [line("plain", `${key} skipped`)];
   const printed =
     phase?.kind === "command" || phase?.kind === "script"
@@ -177,6 +178,11 @@ export function linesOf(event: JournalEvent, ledger: Ledger): Line[] {
         ...event.denied.slice(0, 10).map((call) => line("warning", `Denied: ${oneLine(call)}`)),
         line("quiet", "Answer:", event.answer),
       ];
+    case "turn.stopped": {
+      const { key, status, reason, changed } = event;
+      const kept = changed.length > 0 ? `, having changed ${formatList(changed, 3)}` : "";
+      return [line("warning", `${key} ${status}${reason ? ` (${reason})` : ""}${kept}`)];
+    }
     case "attempt.stopped":
       return [line("quiet", event.message)];
     case "check.started":

@@ -1,8 +1,15 @@
 // How a row of stats reads, in the terminal and on the page.
-import { formatUsd } from "../../text/format.ts";
-import type { Dimension, StatsRow } from "../folds/stats.ts";
+import { count, formatUsd } from "../../text/format.ts";
+import type { Dimension, Stats, StatsRow } from "../folds/stats.ts";
 
 export const DIMENSIONS: Dimension[] = ["executor", "model", "workflow", "phase"];
+
+/** Such as "4 jobs in 2 runs, at least $0.15 spent". */
+export function statsHeadline({ runs, spent: { usd, unpricedAttempts }, by }: Stats): string {
+  const jobs = by.executor.reduce((sum, row) => sum + row.jobs, 0);
+  const money = usd > 0 ? `, ${unpricedAttempts > 0 ? "at least " : ""}${formatUsd(usd)} spent` : "";
+  return `${count(jobs, "job")} in ${count(runs, "run")}${money}`;
+}
 
 export const falseClaimsIn = ({ falseClaims }: StatsRow): number =>
   Object.values(falseClaims).reduce((sum, each) => sum + each, 0);

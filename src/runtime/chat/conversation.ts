@@ -5,15 +5,16 @@ import { settleNotes } from "../../agent/knowledge/notes.ts";
 import type { Compaction } from "../../executors/agent/options.ts";
 import { finishChange } from "../../job/files.ts";
 import { type Job, JOB_DEFAULTS } from "../../job/job.ts";
-import { failed } from "../../journal/events/outcome.ts";
+import { failed, outcome } from "../../journal/events/outcome.ts";
 import type { Ending, Overrides } from "../../journal/events/run-events.ts";
 import { MAIN_LANE } from "../../journal/folds/lanes.ts";
-import type { Ledger } from "../../journal/folds/ledger.ts";
+import type { Ledger, PhaseRecord } from "../../journal/folds/ledger.ts";
 import { type PhaseSummary, summarizePhase } from "../../journal/folds/summary.ts";
 import { UsageError } from "../../text/usage-error.ts";
 import { recorder } from "../../workflow/live/run.ts";
 import { liveStage } from "../../workflow/live/stage.ts";
 import { Suspension } from "../../workflow/run/stage.ts";
+import type { Snapshot } from "../../workspace/workspace.ts";
 import type { Host } from "../plan/host.ts";
 import { checkOverrides, dispatchPhase } from "../plan/plan.ts";
 import { whoMayAnswer } from "../plan/readiness.ts";
@@ -22,9 +23,12 @@ import { type Undone, undoSince, unfinishedUndo } from "../run/undo.ts";
 import type { WiredRun } from "../run/wired-run.ts";
 import { attachments } from "./attachments.ts";
 import { type ConversationOptions, openConversation } from "./open-conversation.ts";
+import { recordStop } from "./stopped-turn.ts";
+import { testsOfTurn } from "./turn-tests.ts";
 import { Turns } from "./turns.ts";
 
 const MOST_QUEUED = 20;
+const KILLED = "The harness was killed during this turn.";
 
 export type { ConversationOptions };
 export type TurnResult = PhaseSummary & { messageId: string; repeated: boolean };
@@ -35,24 +39,34 @@ export function refuseWhenFull(messages: LimitFunction): void {
   }
 }
 
+const movedOn = (key: string): UsageError =>
+  new UsageError(`The conversation has moved on since you looked, and is at ${key} now.`);
+
 export class ConversationRun {
   readonly #session: Session;
   readonly #run: WiredRun;
   readonly #options: ConversationOptions;
   readonly #queue = pLimit(1);
   readonly #turns: Turns;
-  #ending: Ending = { status: "accepted" };
 
   private constructor(session: Session, run: WiredRun, options: ConversationOptions) {
     this.#session = session;
     this.#run = run;
     this.#options = options;
-    this.#turns = new Turns(session.journal, session.ledger);
+    this.#turns = new Turns(session.ledger);
+    session.journal.follow((event) => this.#turns.add(event));
   }
 
   static async open(options: ConversationOptions, host: Host): Promise<ConversationRun> {
     const { session, run } = await openConversation(options, host);
-    return new ConversationRun(session, run, options);
+    const conversation = new ConversationRun(session, run, options);
+    try {
+      await conversation.#closeKilledTurn();
+      return conversation;
+    } catch (error) {
+      await session.close();
+      throw error;
+    }
   }
 
   get id(): string {
@@ -84,10 +98,8 @@ export class ConversationRun {
 
   /** What a turn changed, whether it was accepted, failed or was stopped. */
   async diff(key: string): Promise<string> {
-    const turn = this.ledger.phases.get(key);
-    const after =
-      turn?.outcome?.after ?? turn?.history.findLast((event) => event.type === "phase.stopped")?.tree;
-    return turn && after && after !== turn.before ? this.#run.workspace.diff(turn.before, after) : "";
+    const { before, after } = summarizePhase(this.ledger, this.#turn(key));
+    return before && after && after !== before ? this.#run.workspace.diff(before, after) : "";
   }
 
   /** Messages are answered in order. One whose id and text have been answered before gets that answer again. */
@@ -100,38 +112,34 @@ export class ConversationRun {
   ): Promise<TurnResult> {
     if (text.trim() === "") throw new UsageError("The message is empty.");
     refuseWhenFull(this.#queue);
-    return this.#queue(async () => {
-      const earlier = this.#turns.messages.get(messageId);
-      if (earlier && earlier.text !== this.journal.masked(text)) {
-        throw new UsageError(`Conflict: the message id ${messageId} was used for another text.`);
-      }
-      const key = earlier?.key ?? this.#turns.nextKey;
-      const repeated = this.ledger.phases.get(key)?.outcome !== undefined;
-      if (!repeated) {
-        await this.#holding(() => this.#answer(key, text, earlier ? undefined : messageId, signal));
-      }
+    return this.#queue(() => this.#take(text, messageId, signal));
+  }
 
-      const turn = this.ledger.phases.get(key);
-      if (!turn) throw new Error(`${key} did not begin.`);
-      const summary = summarizePhase(this.ledger, turn, this.#ending);
-      if (repeated) {
-        this.#ending = {
-          status: summary.status === "failed" ? "failed" : "accepted",
-          reason: summary.reason ?? undefined,
-          message: summary.message,
-        };
-      }
-      return { ...summary, messageId, repeated };
+  /**
+   * Asks the last message again. A turn that was cut short goes on from where it stopped, and any other is followed
+   * by a new one. `seen` is the key of the turn that the person takes for the last.
+   */
+  retry({ seen, signal }: { seen?: string; signal?: AbortSignal } = {}): Promise<TurnResult> {
+    return this.#queue(() => {
+      const { lastMessage: message, latest: turn } = this.#turns;
+      if (!message) throw new UsageError("There is no message to try again.");
+      if (seen !== undefined && seen !== message.key) throw movedOn(message.key);
+      const isOver = turn !== undefined && (turn.outcome !== undefined || this.#turns.isUndone(turn));
+      return this.#take(message.text, isOver ? randomUUID() : message.id, signal);
     });
   }
 
-  /** Takes back the changes of the latest turn that still has any, or finishes an undo that failed. */
-  undo(): Promise<Undone> {
+  /**
+   * Takes back the changes of the latest turn that still has any, or finishes an undo that failed. `seen` is the
+   * key of the turn that the person takes for that one.
+   */
+  undo(seen?: string): Promise<Undone> {
     return this.#queue(() => {
       const paths = this.ledger.lane(MAIN_LANE).changing?.failed ? unfinishedUndo(this.#session) : [];
       return this.#holding(async () => {
         const turn = paths.length === 0 && this.#turns.latestChange();
         if (!turn) return { paths };
+        if (seen !== undefined && seen !== turn.key) throw movedOn(turn.key);
         const result = await undoSince(this.#session, turn.key, turn);
         // No other event may follow for a long time, and after a kill the undo must not be made again.
         const { changing, tree } = this.ledger.lane(MAIN_LANE);
@@ -163,11 +171,46 @@ export class ConversationRun {
   close(): Promise<void> {
     return this.#queue(async () => {
       try {
-        this.#session.settle(this.#ending);
+        this.#session.settle(this.#ending());
       } finally {
         await this.#session.close();
       }
     });
+  }
+
+  #turn(key: string): PhaseRecord {
+    const turn = this.ledger.phases.get(key);
+    if (!turn) throw new Error(`${key} did not begin.`);
+    return turn;
+  }
+
+  /** A conversation stands as its latest turn does. */
+  #ending(): Ending {
+    const turn = this.#turns.latest;
+    if (!turn) return { status: "accepted" };
+    const { status, reason, message } = summarizePhase(this.ledger, turn);
+    if (status === "accepted" || status === "skipped") return { status: "accepted" };
+    return { status, reason: reason ?? undefined, message, resetsAt: turn.stop?.resetsAt, phase: turn.key };
+  }
+
+  async #closeKilledTurn(): Promise<void> {
+    const turn = this.#turns.latest;
+    if (!turn || turn.outcome || turn.stop) return;
+    const wasKilled =
+      turn.history.findLast(({ type }) => type.startsWith("phase."))?.type !== "phase.stopped";
+    await recordStop(this.#session, turn, { status: "interrupted", message: wasKilled ? KILLED : undefined });
+  }
+
+  async #take(text: string, messageId: string, signal: AbortSignal | undefined): Promise<TurnResult> {
+    const earlier = this.#turns.withId(messageId);
+    if (earlier && earlier.text !== this.journal.masked(text)) {
+      throw new UsageError(`Conflict: the message id ${messageId} was used for another text.`);
+    }
+    const key = earlier?.key ?? this.#turns.nextKey;
+    const repeated = this.ledger.phases.get(key)?.outcome !== undefined;
+    if (!repeated)
+      await this.#holding(() => this.#answer(key, text, earlier ? undefined : messageId, signal));
+    return { ...summarizePhase(this.ledger, this.#turn(key)), messageId, repeated };
   }
 
   /** First finishes a change of files that failed, so that nothing is built on half of it. */
@@ -194,7 +237,9 @@ export class ConversationRun {
     messageId: string | undefined,
     signal = new AbortController().signal,
   ): Promise<void> {
-    const run = this.#run;
+    // As under the hook, a worker that was allowed no network gets none through its tests.
+    const network = this.#run.config.sandbox.network === true;
+    const run = { ...this.#run, sandbox: { ...this.#run.sandbox, network } };
     const stage = liveStage(run, {
       name: MAIN_LANE,
       isCopy: false,
@@ -204,34 +249,32 @@ export class ConversationRun {
     if (messageId !== undefined) {
       const last = this.#turns.latest;
       if (last && !last.outcome) {
-        stage.settle(
-          { ...visit, key: last.key },
-          failed("worker", "The turn was stopped, and the conversation went on."),
-        );
+        const { message, changed = [] } = last.stop ?? {};
+        stage.settle({ ...visit, key: last.key }, outcome("failed", { message, changed }));
       }
       recorder(run, key)({ type: "message.received", id: messageId, text });
     }
 
     try {
-      const { status, reason, message } = await stage.perform(visit, async () => {
+      await stage.perform(visit, async ({ tree }) => {
         const found = await this.executor();
         if (!("executor" in found)) return failed(found.reason === "auth" ? "auth" : "worker", found.message);
         const files = await attachments(run.workspace.disk(), text);
         for (const notice of files.notices) recorder(run, key)({ type: "notice", text: notice });
-        return { kind: "job", job: this.#job(key, text + files.text, found.name) };
+        return { kind: "job", job: await this.#job(key, text + files.text, found.name, tree) };
       });
-      this.#ending = status === "failed" ? { status, reason, message, phase: key } : { status: "accepted" };
     } catch (error) {
       if (!(error instanceof Suspension)) throw error;
-      this.#ending = { ...error.stop, phase: key };
+      await recordStop(this.#session, this.#turn(key), error.stop);
     }
     settleNotes(run.journal, run.workspace.root, (each) => this.ledger.phases.get(each)?.outcome?.status);
     await this.#session.keepSnapshots();
   }
 
-  #job(key: string, prompt: string, executor: string): Job {
+  async #job(key: string, prompt: string, executor: string, before: Snapshot): Promise<Job> {
     const { system, maxIterations, allow = [], bare } = this.#options;
     const { model, verify = "strict" } = this.ledger.overrides;
+    const tests = bare || verify === "off" ? undefined : await testsOfTurn(this.#run, before, allow);
     return {
       ...JOB_DEFAULTS,
       key,
@@ -244,7 +287,7 @@ export class ConversationRun {
       verify: bare ? "off" : verify,
       scope: { write: ["**"], bounds: [], protect: [] },
       evidence: { facts: 1, cite: [] },
-      chat: { earlier: this.#turns.earlier(key), recap: this.#turns.recap(key) },
+      chat: { earlier: this.#turns.earlier(key), recap: this.#turns.recap(key), tests },
       contextFiles: [],
       constraints: [],
       checks: [],

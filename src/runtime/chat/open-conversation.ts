@@ -21,6 +21,8 @@ export interface ConversationOptions {
   session?: string | undefined;
   /** Go on with the workspace's latest. */
   latest?: boolean | undefined;
+  /** A `session` that has not begun is refused. */
+  mustExist?: boolean | undefined;
   overrides?: Overrides | undefined;
   budget?: Budget | undefined;
   provider?: string | undefined;
@@ -32,7 +34,7 @@ export interface ConversationOptions {
   bare?: boolean | undefined;
 }
 
-function existing({ session, latest, workspace }: ConversationOptions): RunEntry | undefined {
+function existing({ session, latest, mustExist, workspace }: ConversationOptions): RunEntry | undefined {
   if (latest) {
     return findRun(undefined, workspace, {
       what: "conversation",
@@ -45,6 +47,7 @@ function existing({ session, latest, workspace }: ConversationOptions): RunEntry
   }
 
   const entry = runIds(stateFolder()).includes(session) ? readRunEntry(stateFolder(), session) : undefined;
+  if (!entry && mustExist) throw new UsageError(`There is no conversation ${session}.`);
   if (entry && entry.start.kind !== "conversation") {
     throw new UsageError(`${session} is a run, not a conversation. Use \`harness-agent resume ${session}\`.`);
   }

@@ -3,6 +3,7 @@ import type { Overrides } from "../../journal/events/run-events.ts";
 import { MAIN_LANE } from "../../journal/folds/lanes.ts";
 import type { Ledger } from "../../journal/folds/ledger.ts";
 import { workspaceRoot } from "../../paths/project.ts";
+import { UsageError } from "../../text/usage-error.ts";
 import { loadConfig } from "../config/config.ts";
 import type { Host } from "../plan/host.ts";
 import { checkOverrides } from "../plan/plan.ts";
@@ -29,6 +30,8 @@ export class ReplState {
   readonly #host: Host;
   #overrides: Overrides;
   #changes: (string | typeof A_TURN)[] = [];
+  /** A turn that is taken up again is still one change. */
+  #lastChangingTurn: string | undefined;
 
   private constructor(options: ConversationOptions, host: Host) {
     this.root = workspaceRoot(options.workspace);
@@ -78,14 +81,19 @@ export class ReplState {
     this.#overrides = overrides;
   }
 
+  /** Without `text`, the last message is asked again. */
   async send(
-    text: string,
+    text: string | undefined,
     signal: AbortSignal,
   ): Promise<{ turn: TurnResult; diff: string; conversation: ConversationRun }> {
+    if (text === undefined && !this.conversation) throw new UsageError("There is no message to try again.");
     const conversation = (this.conversation ??= await this.#open(undefined));
-    const turn = await conversation.send(text, { signal });
+    const turn = await (text === undefined
+      ? conversation.retry({ signal })
+      : conversation.send(text, { signal }));
     const diff = await conversation.diff(turn.key);
-    if (diff !== "") this.#changes.push(A_TURN);
+    if (diff !== "" && turn.key !== this.#lastChangingTurn) this.#changes.push(A_TURN);
+    if (diff !== "") this.#lastChangingTurn = turn.key;
     return { turn, diff, conversation };
   }
 
@@ -131,6 +139,7 @@ export class ReplState {
     this.conversation = next;
     this.runs.clear();
     this.#changes = [];
+    this.#lastChangingTurn = undefined;
   }
 
   async close(): Promise<void> {

@@ -1,56 +1,71 @@
 // A conversation's turns, as its journal has them.
-import type { Job } from "../../job/job.ts";
+import type { ChatTerms } from "../../job/job.ts";
 import { progressAfter } from "../../job/progress.ts";
-import type { Journal } from "../../journal/file/journal.ts";
+import type { EventOf, JournalEvent } from "../../journal/events/events.ts";
 import type { Ledger, PhaseRecord } from "../../journal/folds/ledger.ts";
 import { excerpt } from "../../text/format.ts";
 
 const RECALLED_TURNS = 20;
 const RECALLED_LENGTH = 2000;
 
+export type Message = Pick<EventOf<"message.received">, "id" | "key" | "text">;
+
 const began = ({ history }: PhaseRecord): number => history[0]?.seq ?? 0;
 
-const wasUndone = ({ history }: PhaseRecord): boolean =>
-  history.some((event) => event.type === "files.changing" && event.cause === "undo");
-
-const changedFiles = ({ outcome, before, history }: PhaseRecord): boolean =>
-  outcome?.after
-    ? outcome.changed.length > 0
+function changedFiles({ outcome, stop, before, history }: PhaseRecord): boolean {
+  const changed = stop?.changed ?? (outcome?.after ? outcome.changed : undefined);
+  return changed
+    ? changed.length > 0
     : history.some((event) => event.type === "phase.stopped" && event.tree !== before);
+}
 
+/** A fold: `add` takes each event, after `ledger` has. */
 export class Turns {
-  /** What the person said, by message id, in order. */
-  readonly messages = new Map<string, { key: string; text: string }>();
+  /** What the person said, by the turn's key, in order. */
+  readonly messages = new Map<string, Message>();
   readonly #ledger: Ledger;
   /** The `seq` at which the whole conversation was last undone. */
   #undoneAt = 0;
 
-  constructor(journal: Journal, ledger: Ledger) {
+  constructor(ledger: Ledger) {
     this.#ledger = ledger;
-    journal.follow((event) => {
-      if (event.type === "message.received") this.messages.set(event.id, event);
-      if (event.type === "run.undone") this.#undoneAt = event.seq;
-    });
+  }
+
+  add(event: JournalEvent): void {
+    if (event.type === "message.received") this.messages.set(event.key, event);
+    if (event.type === "run.undone") this.#undoneAt = event.seq;
   }
 
   get nextKey(): string {
     return `turn#${this.messages.size + 1}`;
   }
 
+  get lastMessage(): Message | undefined {
+    return this.messages.get(`turn#${this.messages.size}`);
+  }
+
   get latest(): PhaseRecord | undefined {
     return this.#ledger.phases.get(`turn#${this.messages.size}`);
   }
 
+  withId(id: string): Message | undefined {
+    return [...this.messages.values()].find((message) => message.id === id);
+  }
+
+  /** Whether it changed files, and that has been taken back. */
+  isUndone(turn: PhaseRecord): boolean {
+    const byItself = turn.history.some((event) => event.type === "files.changing" && event.cause === "undo");
+    return changedFiles(turn) && (byItself || began(turn) < this.#undoneAt);
+  }
+
   /** Where the latest turn whose changes are still in the files began. */
   latestChange(): { key: string; tree: string; seq: number } | undefined {
-    const turn = this.#all().findLast(
-      (each) => began(each) > this.#undoneAt && changedFiles(each) && !wasUndone(each),
-    );
+    const turn = this.#all().findLast((each) => changedFiles(each) && !this.isUndone(each));
     return turn && { key: turn.key, tree: turn.before, seq: began(turn) };
   }
 
   /** The worker's own conversation, if the latest turn that reached a worker left one. */
-  earlier(except?: string): NonNullable<Job["chat"]>["earlier"] {
+  earlier(except?: string): ChatTerms["earlier"] {
     const turn = this.#all().findLast(
       ({ key, history }) => key !== except && history.some(({ type }) => type === "attempt.started"),
     );
@@ -69,6 +84,6 @@ export class Turns {
   }
 
   #all(): PhaseRecord[] {
-    return [...this.messages.values()].flatMap(({ key }) => this.#ledger.phases.get(key) ?? []);
+    return [...this.messages.keys()].flatMap((key) => this.#ledger.phases.get(key) ?? []);
   }
 }

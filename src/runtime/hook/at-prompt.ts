@@ -1,5 +1,4 @@
 // A prompt begins a turn, with a snapshot of the files.
-import { failed } from "../../journal/events/outcome.ts";
 import { MAIN_LANE } from "../../journal/folds/lanes.ts";
 import { notProvedLine } from "../../journal/words/turn-words.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
@@ -53,7 +52,7 @@ async function closeUnfinished(
   const { ledger } = turn.session;
   const wasUndone = ledger.undone;
   await stopOpenTurn(turn, now, head);
-  await turn.settle(failed("worker", CUT_SHORT, { verified: false }), ledger.lane(MAIN_LANE).tree);
+  await turn.settleStopped(CUT_SHORT, ledger.lane(MAIN_LANE).tree);
   if (wasUndone || turn.base === now) return "nothing";
   return turn.head === head ? "unproved" : "lost";
 }

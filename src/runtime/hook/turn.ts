@@ -1,7 +1,7 @@
 // One turn of the user's own agent, in the events with which the gate records a job.
 import { applyChange, changedPaths } from "../../job/files.ts";
 import type { KeyedEvent } from "../../journal/events/events.ts";
-import type { Outcome } from "../../journal/events/outcome.ts";
+import { outcome, type Outcome } from "../../journal/events/outcome.ts";
 import type { Proof } from "../../journal/events/proof.ts";
 import { MAIN_LANE } from "../../journal/folds/lanes.ts";
 import type { PhaseRecord } from "../../journal/folds/ledger.ts";
@@ -136,14 +136,23 @@ export class Turn {
     return shared;
   }
 
+  async settleStopped(message: string, after: Snapshot): Promise<void> {
+    const { before } = this;
+    const changed = await changedPaths(this.session.workspace, before, after);
+    this.record({ type: "turn.stopped", status: "interrupted", message, changed, before, after });
+    await this.settle(outcome("failed", { message, verified: false }), after);
+  }
+
   async settle(result: Outcome, after: Snapshot): Promise<void> {
     const { session, before, attempt: attempts } = this;
     const changed = await changedPaths(session.workspace, before, after);
     const executor = session.ledger.start.cli;
     this.record({ type: "phase.settled", ...result, attempts, executor, changed, before, after });
-    const { status, reason, message } = result;
+    const { status, reason, message } = this.phase.stop ?? result;
     session.settle(
-      status === "failed" ? { status, reason, message, phase: this.phase.key } : { status: "accepted" },
+      status === "accepted" || status === "skipped"
+        ? { status: "accepted" }
+        : { status, reason, message, phase: this.phase.key },
     );
   }
 }

@@ -61,6 +61,7 @@ export async function comparedTrees(
   }
 
   const record = key === undefined ? undefined : ledger.phases.get(key);
+  if (record?.stop) return { before: record.stop.before, after: record.stop.after };
   if (record?.outcome && record.kind !== "group" && record.kind !== "use") {
     const { before = record.before, after = before, changed } = record.outcome;
     return { before, after: await workspace.overlay(before, after, changed) };

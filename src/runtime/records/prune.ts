@@ -37,7 +37,7 @@ export async function pruneRuns({
   const home = existsSync(stateFolder()) ? realpathSync(stateFolder()) : stateFolder();
   const { runs: everywhere, problems } = listRuns(home);
   const runs = everywhere.filter(({ start }) => root === undefined || start.workspace === root);
-  const spared = unfinished ? ["running"] : ["running", "paused", "interrupted"];
+  const spared = unfinished ? ["running"] : ["running", "open", "paused", "interrupted"];
   const isOld = (run: RunEntry): boolean =>
     Date.now() - Date.parse(run.last.ts) >= olderThanMs && !spared.includes(statusOf(run));
 

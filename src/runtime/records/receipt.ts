@@ -15,7 +15,7 @@ type Standing = Pick<Receipt, "facts" | "absent" | "earlier">;
 export async function receiptOf({ folder, start }: RunEntry): Promise<Receipt> {
   const { events } = readJournal(journalPath(folder));
   const books = new Bookkeeper(events);
-  const { phases, ...account } = books.account(statusOf({ folder, last: events.at(-1) ?? start }));
+  const { phases, ...account } = books.account(statusOf({ folder, start, last: events.at(-1) ?? start }));
   const jobs = phases.filter(({ kind, status }) => kind === "job" && status === "accepted");
 
   async function sortClaims(workspace?: Workspace): Promise<Standing[]> {

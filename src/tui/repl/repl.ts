@@ -76,12 +76,16 @@ export class Repl {
     return this.status.next ? undefined : gettingStarted(found);
   }
 
-  async converse(text: string, signal: AbortSignal): Promise<Result> {
+  /** Without `text`, the last message is asked again. */
+  async converse(text: string | undefined, signal: AbortSignal): Promise<Result> {
     const advice = this.status.next ? undefined : await this.lookForExecutor();
     if (advice) throw new UsageError(advice);
     const { turn, diff, conversation } = await this.state.send(text, signal);
     if (diff !== "") this.printer.note(`${indent(briefDiff(diff, this.surface.paint), "  ")}\n\n`);
     this.printer.lines(verdictOf(turn, conversation.ledger));
+    if (turn.status === "interrupted" || turn.status === "paused") {
+      this.printer.say(`/retry goes on with it${diff === "" ? "" : ", and /undo takes its changes back"}.`);
+    }
     return turn.status === "skipped" ? "accepted" : turn.status;
   }
 

@@ -70,6 +70,7 @@ export class Transcript {
         if (event.faults.length > 0) this.#printer.lines(linesOf(event, ledger));
         return;
       case "attempt.started":
+      case "turn.stopped":
       case "phase.settled":
         return;
       // A draft that was cut short or withdrawn stays as far as it came.
@@ -86,9 +87,8 @@ export class Transcript {
   replay(event: JournalEvent, ledger: Ledger): void {
     if (event.type === "message.received") this.#printer.echo(event.text);
     this.add(event, ledger);
-    const ended = (event.type === "phase.settled" || event.type === "phase.stopped") && isTurn(event.key);
-    const turn = ended ? ledger.phases.get(event.key) : undefined;
-    const ending = turn?.history.find(({ type }) => type === "phase.settled" || type === "phase.stopped");
+    const turn = "key" in event && isTurn(event.key) ? ledger.phases.get(event.key) : undefined;
+    const ending = turn?.stop ?? turn?.history.findLast(({ type }) => type === "phase.settled");
     if (turn && ending === event) this.#printer.lines(verdictOf(summarizePhase(ledger, turn), ledger));
   }
 

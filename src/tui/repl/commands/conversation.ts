@@ -11,6 +11,11 @@ async function sayWho(repl: Repl): Promise<void> {
 
 export const conversationCommands: Command[] = [
   {
+    name: "retry",
+    summary: "ask the last message again, or finish its turn",
+    run: (repl, _args, signal) => repl.converse(undefined, signal),
+  },
+  {
     name: "model",
     usage: "[ID|default]",
     summary: "show or change the model",
