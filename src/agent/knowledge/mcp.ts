@@ -12,6 +12,7 @@ import { killOnExit, stopTree } from "../../process/tree.ts";
 import { oneLine } from "../../text/text.ts";
 import type { Assignment } from "../assignment.ts";
 import { messageOf, TurnFailure } from "../failure.ts";
+import { httpFetch } from "../http.ts";
 import { IllustratedResult } from "../images.ts";
 import type { Tool, ToolResult } from "../tool.ts";
 import type { McpServer } from "./mcp-server.ts";
@@ -36,6 +37,7 @@ function link(server: McpServer, { cwd, owner, withoutKeys }: Assignment): Link 
   if ("url" in server) {
     const transport = new StreamableHTTPClientTransport(new URL(server.url), {
       requestInit: { headers: server.headers },
+      fetch: httpFetch,
     });
     return { transport, complaint: () => "", release: () => Promise.resolve() };
   }

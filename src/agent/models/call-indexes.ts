@@ -1,5 +1,6 @@
 // Some chat servers give every call in a reply the index 0, which mixes up their arguments.
 import { lineSplitter } from "../../process/output.ts";
+import { httpFetch } from "../http.ts";
 
 interface Chunk {
   choices?: { delta?: { tool_calls?: CallDelta[] | null } }[];
@@ -35,7 +36,7 @@ function renumberer(): (line: string) => string {
 
 /** `fetch`, with an index of its own for each call in a streamed reply. */
 export const fetchWithDistinctIndexes: typeof fetch = async (...request) => {
-  const response = await fetch(...request);
+  const response = await httpFetch(...request);
   if (!response.ok || !response.body) return response;
 
   const renumbered = renumberer();

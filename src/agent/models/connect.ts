@@ -1,5 +1,6 @@
 // One adapter of the AI SDK for each protocol, loaded when it is first used.
 import type { LanguageModelV3, LanguageModelV3CallOptions } from "@ai-sdk/provider";
+import { httpFetch } from "../http.ts";
 import { fetchWithDistinctIndexes } from "./call-indexes.ts";
 import { openRouterFields } from "./openrouter.ts";
 import type { ModelChoice } from "./providers.ts";
@@ -15,13 +16,16 @@ export async function connect({ provider, id, baseUrl: baseURL, apiKey }: ModelC
   if (provider === "anthropic") {
     const { createAnthropic } = await import("@ai-sdk/anthropic");
     // The SDK's own default is 4,096 tokens for a model that it does not know, too few to write a file.
-    return { model: createAnthropic({ baseURL, apiKey })(id), options: { maxOutputTokens: 32_000 } };
+    return {
+      model: createAnthropic({ baseURL, apiKey, fetch: httpFetch })(id),
+      options: { maxOutputTokens: 32_000 },
+    };
   }
   if (provider === "openai") {
     const { createOpenAI } = await import("@ai-sdk/openai");
     // With nothing stored, reasoning comes back encrypted and the journal is the whole conversation.
     return {
-      model: createOpenAI({ baseURL, apiKey }).responses(id),
+      model: createOpenAI({ baseURL, apiKey, fetch: httpFetch }).responses(id),
       options: { providerOptions: { openai: { store: false } } },
     };
   }

@@ -2,6 +2,7 @@ import { MIMEType } from "node:util";
 import { getStreamAsBuffer, MaxBufferError } from "get-stream";
 import * as z from "zod";
 import { messageOf } from "../failure.ts";
+import { httpFetch } from "../http.ts";
 import { defineTool, failed, type Tool } from "../tool.ts";
 
 const MOST_MIB = 5;
@@ -31,8 +32,8 @@ export const webFetchTool: Tool = defineTool({
   timeoutMs: 30_000,
   summary: ({ url }) => url,
   async run({ url }, { signal }) {
-    const response = await fetch(url, { signal }).catch((error: Error) => {
-      throw new Error(`Cannot fetch it: ${messageOf(error.cause ?? error)}`);
+    const response = await httpFetch(url, { signal }).catch((error: unknown) => {
+      throw new Error(`Cannot fetch it: ${messageOf(error)}`);
     });
     const type = new MIMEType(response.headers.get("content-type") ?? "text/plain");
     if (!TEXTUAL.test(type.essence)) {
