@@ -10,6 +10,7 @@ import { messageOf } from "./failure.ts";
 import type { AgentHistory } from "./history.ts";
 import { IllustratedResult } from "./images.ts";
 import type { MiddlewareChain, Progress } from "./middleware.ts";
+import { asObjectSchema } from "./object-schema.ts";
 import { failed, type Tool, type ToolResult } from "./tool.ts";
 import type { CallPart, CallResult } from "./transcript.ts";
 
@@ -28,7 +29,7 @@ interface Surroundings {
 export function describeTool({ name, description, input }: Tool): LanguageModelV3FunctionTool {
   const schema =
     "jsonSchema" in input ? input.jsonSchema : z.toJSONSchema(input as z.ZodType, { io: "input" });
-  const inputSchema = { ...schema, $schema: undefined } as JSONSchema7;
+  const inputSchema = asObjectSchema({ ...schema, $schema: undefined } as JSONSchema7);
   // Left unsaid, OpenAI makes a schema strict, and so every optional field required.
   return { type: "function", name, description, inputSchema, strict: false };
 }

@@ -1,11 +1,8 @@
 // Project rules, skills, memory and MCP servers, through the binary. The model is scripted.
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { join } from "node:path";
-import { Readable } from "node:stream";
-import { buffer } from "node:stream/consumers";
-import { createMcpHandler } from "@modelcontextprotocol/server";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { fromJsonSchema } from "@modelcontextprotocol/server";
+import { describe, expect, test } from "vitest";
+import { serveMcp } from "../support/http.ts";
 import { call } from "../support/model-server.ts";
 import { isRunning } from "../support/processes.ts";
 import { createMcpServer } from "../support/programs/agent-mcp-server.js";
@@ -142,29 +139,45 @@ describe("MCP", () => {
   });
 
   test("an HTTP server gets its headers", async () => {
-    const handler = createMcpHandler(createMcpServer);
-    const server = createServer(async (incoming, outgoing) => {
-      const { method, headers } = incoming;
-      if (headers.authorization !== "Bearer dummy") return outgoing.writeHead(401).end();
-      const body = method === "POST" ? await buffer(incoming) : undefined;
-      const response = await handler.fetch(new Request(`http://${headers.host}/`, { method, headers, body }));
-      Readable.from(response.body ?? []).pipe(
-        outgoing.writeHead(response.status, Object.fromEntries(response.headers)),
-      );
-    });
-    await once(server.listen(0, "127.0.0.1"), "listening");
-    onTestFinished(() => void server.close());
-
+    const port = await serveMcp(createMcpServer);
     const { configure, results } = await createJob();
     configure({
       mcp: {
         calc: {
-          url: `http://127.0.0.1:${server.address().port}/`,
+          url: `http://127.0.0.1:${port}/`,
           headers: { authorization: "Bearer dummy" },
         },
       },
     });
     expect(await results({ mcp: ["calc"] }, call("mcp__calc__add", { a: 2, b: 3 }))).toEqual(["5"]);
+  });
+
+  test("a tool with a choice at the top of its schema is offered as one object, and can be called", async () => {
+    const byId = { properties: { by: { const: "id" }, id: { type: "number" } }, required: ["id"] };
+    const byName = { properties: { by: { const: "name" }, name: { type: "string" } }, required: ["name"] };
+    const schema = { type: "object", oneOf: [byId, { $ref: "#/$defs/byName" }], $defs: { byName } };
+    const port = await serveMcp(() => {
+      const server = createMcpServer();
+      server.registerTool("find", { inputSchema: fromJsonSchema(schema) }, ({ name }) => ({
+        content: [{ type: "text", text: `Found ${name}.` }],
+      }));
+      return server;
+    });
+    const { model, configure, results } = await createJob();
+    configure({
+      mcp: { db: { url: `http://127.0.0.1:${port}/`, headers: { authorization: "Bearer dummy" } } },
+    });
+    expect(await results({ mcp: ["db"] }, call("mcp__db__find", { name: "Ada" }))).toEqual(["Found Ada."]);
+    expect(model.requests[0].body.tools.find(({ name }) => name === "mcp__db__find").input_schema).toEqual({
+      type: "object",
+      description: containing('"required":["id"]'),
+      properties: {
+        by: { anyOf: [{ const: "id" }, { const: "name" }] },
+        id: { type: "number" },
+        name: { type: "string" },
+      },
+      $defs: { byName },
+    });
   });
 
   test.each([

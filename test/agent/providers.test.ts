@@ -181,6 +181,20 @@ describe("failures", () => {
     expect(model.requests).toHaveLength(requests);
   });
 
+  test("a small balance at OpenRouter buys shorter replies, until it is spent", async () => {
+    const { model, run } = await createJob({}, { provider: "openrouter" });
+    const affords = (tokens) =>
+      httpError(
+        402,
+        `This request requires more credits, or fewer max_tokens. You requested up to 64000 tokens, but can only afford ${tokens}.`,
+      );
+    model.script(affords(9000), call("read", { path: "a.txt" }), "Done.", affords(300));
+    expect(await run()).toMatchObject({ status: "accepted" });
+    expect(model.requests.map(({ body }) => body.max_tokens)).toEqual([undefined, 4500, 4500]);
+    expect(await run()).toMatchObject({ reason: "limit" });
+    expect(model.requests).toHaveLength(4);
+  });
+
   test("a silent stream ends at stallTimeout", async () => {
     const { model, run } = await createJob();
     model.script({ text: "Thinking", cut: "stall" });

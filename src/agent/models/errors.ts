@@ -9,6 +9,8 @@ export interface Diagnosis {
   reason: FailureReason;
   message: string;
   retryAfterMs?: number | undefined;
+  /** The longest reply that the balance pays for, in tokens, where the provider has said so. */
+  affordable?: number;
 }
 
 /** The fields of the SDK's `APICallError`, and of the plain objects that providers send inside a stream. */
@@ -22,6 +24,10 @@ const TOO_LONG =
   /context.(length|window|size|limit)|(prompt|input) is too long|request_too_large|maximum number of (input )?tokens/i;
 const BAD_SIGNATURE = /signature|encrypted.content|thinking.{0,30}block/i;
 const NO_CREDIT = /insufficient.(quota|balance|credits)|credit balance is too low|usage limits/i;
+/** OpenRouter wants the balance to cover the longest reply that the request allows. */
+const CAN_AFFORD = /can only afford (\d+)/i;
+/** With room for less than this, the balance is as good as spent. */
+const SHORTEST_USEFUL_REPLY = 1024;
 const ABOUT_IMAGES = /image|vision|multi.?modal/i;
 const RATE_LIMITED = /rate.limit/i;
 
@@ -49,6 +55,8 @@ export function diagnose(
   const message = `${provider}/${id} at ${new URL(baseUrl).host}: ${status ? `HTTP ${status}: ` : ""}${said}`;
   const retry = { remedy: "retry", message, retryAfterMs: retryAfterMs(responseHeaders) } as const;
 
+  const affordable = Number(CAN_AFFORD.exec(evidence)?.[1]);
+  if (status === 402 && affordable >= SHORTEST_USEFUL_REPLY) return { ...retry, reason: "limit", affordable };
   if (status === 402 || NO_CREDIT.test(evidence)) return { remedy: "none", reason: "limit", message };
   if (status === 401 || status === 403) {
     return { remedy: "none", reason: "auth", message: `${message} (check ${keyVariable})` };

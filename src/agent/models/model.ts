@@ -59,6 +59,7 @@ export async function openModel(choice: ModelChoice, limits: ModelLimits): Promi
   const { model, options } = await connect(choice);
   const window = windowOf(choice);
   let spent: Usage = { inputTokens: 0, outputTokens: 0, usd: null };
+  let maxOutputTokens = options?.maxOutputTokens;
 
   function complete({ parts, finish }: Streamed): Completion | Rejection {
     const { inputTokens, outputTokens, usd } = usageOf(finish, choice);
@@ -95,15 +96,19 @@ export async function openModel(choice: ModelChoice, limits: ModelLimits): Promi
     const request = { ...options, prompt: promptOf(system, entries, folder), tools };
 
     for (let retries = 0; ; retries++) {
-      const outcome = await streamReply(model, request, { signal, stallMs, onText }).catch(
-        (error: unknown) => {
-          if (signal.aborted || error instanceof TurnFailure) throw error;
-          return diagnose(error, choice, imagesIn(entries) > 0);
-        },
-      );
+      const outcome = await streamReply(
+        model,
+        { ...request, maxOutputTokens },
+        { signal, stallMs, onText },
+      ).catch((error: unknown) => {
+        if (signal.aborted || error instanceof TurnFailure) throw error;
+        return diagnose(error, choice, imagesIn(entries) > 0);
+      });
       if ("parts" in outcome) return complete(outcome);
 
-      const { remedy, reason, message, retryAfterMs } = outcome;
+      const { remedy, reason, message, retryAfterMs, affordable } = outcome;
+      // Half, so that the next requests fit too as the balance falls.
+      if (affordable) maxOutputTokens = Math.floor(affordable / 2);
       if (remedy !== "retry" && remedy !== "none") return { remedy, message };
       const wait = retryAfterMs ?? FIRST_WAIT_MS * 2 ** retries * (1 - Math.random() / 4);
       if (wait > LONGEST_WAIT_MS) {
