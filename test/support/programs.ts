@@ -20,10 +20,10 @@ function requireDeclared(name) {
   if (!declared.includes(name)) throw new Error(`This test uses ${name}. Give it { tags: ["${name}"] }.`);
 }
 
-/** The full path of a declared program. */
-export function programPath(name) {
-  requireDeclared(name);
-  return join(links, name, name);
+/** The full path of a declared program, or of another that its tag brings. */
+export function programPath(tag, name = tag) {
+  requireDeclared(tag);
+  return join(links, tag, name);
 }
 
 /** A path in the peers' `node_modules`. As NODE_PATH, the folder itself puts them within a binary's reach. */

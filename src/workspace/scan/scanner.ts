@@ -98,17 +98,26 @@ export class Scanner {
 
       if (nested.length > 0) await this.#index.enter(nested);
       else if (fixed || !this.watched.learnFrom(others)) {
-        return { tree: await this.#build(watch, first, [...suspects, ...others]), watch };
+        return {
+          tree: await this.#build(watch, first, [...suspects, ...others], this.#index.respelled(others)),
+          watch,
+        };
       }
     }
   }
 
-  async #build(watch: Watch, first: Watch | undefined, listed: string[]): Promise<string> {
+  async #build(
+    watch: Watch,
+    first: Watch | undefined,
+    listed: string[],
+    respelled: string[],
+  ): Promise<string> {
     const index = this.#index;
     const { root, home } = this.#checkout;
     // These were indexed under other rules.
     const hidden = new Set(await index.ignored(watch.rules));
     for (const path of watch.forced) hidden.delete(path);
+    for (const path of respelled) hidden.add(path);
     if (first) {
       // Under the same rules, only a path that has been tracked since can be one that `first` ignores.
       const doubtful =

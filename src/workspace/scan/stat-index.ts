@@ -1,11 +1,12 @@
 import { cpSync, existsSync, mkdirSync, renameSync, rmSync, type Stats, writeFileSync } from "node:fs";
-import { dirname, posix } from "node:path";
+import { dirname, join, posix } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { GitError, type GitOptions } from "../../process/git.ts";
 import { joinRecords, splitRecords, toBytes } from "../store/path-bytes.ts";
 import type { Store } from "../store/store.ts";
 import { EMPTY_TREE, type Entry, MODES } from "../store/trees.ts";
 import { LayoutCache } from "./layout.ts";
+import { isOldSpelling, Spellings } from "./spelling.ts";
 import { parseEntries } from "./user-repository.ts";
 
 /** Git lists the files of a nested repository only when the index has some path inside it. */
@@ -36,7 +37,10 @@ export class StatIndex {
   readonly #saved: string;
   readonly #file: string;
   readonly #layout: LayoutCache;
+  /** Git then takes a name in another case for the one that it has indexed. */
+  readonly #ignoresCase: boolean;
   #tree: string | undefined;
+  #spellings: Spellings | undefined;
   #ignored: { rules: string; paths: ReadonlySet<string> } | undefined;
   #rules = { text: "", file: "" };
   /** Until it is refreshed in a later second, git reads each file that is as new as the index. */
@@ -48,6 +52,8 @@ export class StatIndex {
     this.#saved = saved;
     this.#file = store.scratch();
     this.#layout = new LayoutCache(place.root);
+    // The test by which `git init` sets core.ignoreCase.
+    this.#ignoresCase = existsSync(join(store.folder, "CONFIG"));
   }
 
   /** `entries` as a tree. */
@@ -75,7 +81,7 @@ export class StatIndex {
   async survey(rules: string): Promise<{ suspects: string[]; others: string[] }> {
     const [suspects, others] = await Promise.all([
       this.entries.size === 0 ? [] : this.#list(["diff-files", "-z", "--name-only", "--relative"]),
-      this.#layout.list(rules, () => this.#list(["ls-files", "-z", "--others", this.#excluding(rules)])),
+      this.#layout.list(rules, () => this.#listOthers(rules)),
     ]);
     // This comes second, because it would hide a file of which only the permissions have changed.
     if (this.entries.size > 0 && Date.now() >= this.#refreshAt) {
@@ -83,6 +89,14 @@ export class StatIndex {
       this.#refreshAt = Infinity;
     }
     return { suspects, others };
+  }
+
+  /** The indexed paths that were renamed to one of `others`, on a disk that takes both names for the same. */
+  respelled(others: readonly string[]): string[] {
+    return others.flatMap((path) => {
+      const old = this.#otherSpellingOf(path);
+      return old !== undefined && isOldSpelling(this.#place.root, old, path) ? old : [];
+    });
   }
 
   /** The indexed paths that `rules` ignore. */
@@ -160,6 +174,7 @@ export class StatIndex {
     this.entered = placeholders.map((path) => path.slice(0, -PLACEHOLDER.length));
     this.entries = entries;
     this.#tree = undefined;
+    this.#spellings = undefined;
     this.#ignored = undefined;
     this.#layout.clear();
   }
@@ -183,6 +198,20 @@ export class StatIndex {
 
   #anyFile(): string {
     return `${MODES.file} ${this.#store.objects.idOf("blob", Buffer.of())}`;
+  }
+
+  #otherSpellingOf(path: string): string | undefined {
+    return (this.#spellings ??= new Spellings(this.entries.keys())).otherThan(path);
+  }
+
+  async #listOthers(rules: string): Promise<string[]> {
+    const args = ["ls-files", "-z", "--others", this.#excluding(rules)];
+    // The exact listing cannot replace the usual one, since it matches the ignore rules by case too.
+    const [usual, exact] = await Promise.all([
+      this.#list(args),
+      this.#ignoresCase && this.entries.size > 0 ? this.#list(["-c", "core.ignoreCase=false", ...args]) : [],
+    ]);
+    return [...new Set([...usual, ...exact.filter((path) => this.#otherSpellingOf(path) !== undefined)])];
   }
 
   #listIgnored(rules: string, env = {}): Promise<string[]> {

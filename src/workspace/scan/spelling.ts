@@ -1,0 +1,34 @@
+// A Mac's disk finds a file by its name in any case, and with accents composed or not. So after a rename from
+// `Util.js` to `util.js`, the old path still seems to be there.
+import { lstatSync } from "node:fs";
+import { posix } from "node:path";
+import { foldersAbove } from "../../paths/paths.ts";
+import { namesIn } from "../store/copy.ts";
+import { locate, unlessAbsent } from "../store/disk.ts";
+
+const fold = (path: string): string => path.normalize().toLowerCase();
+
+/** Some paths, looked up as such a disk would. */
+export class Spellings {
+  readonly #byFolded = new Map<string, string>();
+
+  constructor(paths: Iterable<string>) {
+    for (const path of paths) this.#byFolded.set(fold(path), path);
+  }
+
+  /** The known path that differs from this one only in its spelling. */
+  otherThan(path: string): string | undefined {
+    const known = this.#byFolded.get(fold(path));
+    return known === path ? undefined : known;
+  }
+}
+
+/** Whether `old` is only a way to reach the file that is now named `path`. */
+export function isOldSpelling(root: string, old: string, path: string): boolean {
+  const inodeOf = (it: string): bigint | undefined =>
+    unlessAbsent(() => lstatSync(locate(root, it), { bigint: true }).ino);
+  const isListed = (it: string): boolean =>
+    namesIn(posix.join(root, posix.dirname(it))).includes(posix.basename(it));
+  const inode = inodeOf(old);
+  return inode !== undefined && inode === inodeOf(path) && ![...foldersAbove(old), old].every(isListed);
+}

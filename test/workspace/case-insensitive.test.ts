@@ -1,0 +1,86 @@
+// A project and its copies on a disk that ignores case and the form of accents, as a Mac's does. The worker is a script.
+import { mkdirSync, mkdtempSync, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { answer, dispatch } from "../copies/setting.ts";
+import { programPath } from "../support/programs.ts";
+import { createProject, packageRoot } from "../support/project.ts";
+import { runFlow, scriptedWorker } from "../support/scripted.ts";
+
+const [COMPOSED, DECOMPOSED] = ["caf\u00e9.js", "cafe\u0301.js"];
+const RENAMES = [
+  ["lib/Util.js", "lib/util.js"],
+  [`lib/${COMPOSED}`, `lib/${DECOMPOSED}`],
+  ["Docs", "docs"],
+];
+const renaming = RENAMES.map(([from, to]) => `node -e 'fs.renameSync("${from}", "${to}")'`).join("; ");
+
+async function mountFoldingDisk(project, folder) {
+  mkdirSync(folder, { recursive: true });
+  const program = join(packageRoot, "test/support/programs/folding-disk.py");
+  const backing = mkdtempSync(join(project.scratch, "disk-"));
+  const server = execa(programPath("fusermount", "python3"), [program, backing, folder]);
+  const mounted = () => expect(statSync(folder).dev).not.toBe(statSync(backing).dev);
+  await Promise.race([server, vi.waitFor(mounted, { timeout: 60_000 })]);
+  onTestFinished(async () => {
+    await execa(programPath("fusermount"), ["-u", "-z", folder]);
+    await server;
+  });
+}
+
+/** It has more files than a scan reads each time, so they go through an index. */
+async function foldingProject() {
+  const project = createProject({}, { git: false });
+  await mountFoldingDisk(project, project.root);
+  await mountFoldingDisk(project, project.env.HARNESS_HOME);
+  project.write({
+    ...Object.fromEntries(Array.from({ length: 70 }, (_, at) => [`data/${at}.txt`, `${at}\n`])),
+    ".gitignore": "*.log\n",
+    "DEBUG.LOG": "private\n",
+    "keep.txt": "keep\n",
+    "lib/Util.js": "util\n",
+    [`lib/${COMPOSED}`]: "coffee\n",
+    "Docs/guide.md": "guide\n",
+  });
+  project.git("init", "--quiet", "--initial-branch=main");
+  project.commit();
+  expect(project.git("config", "core.ignorecase")).toBe("true");
+  const names = () => [".", "lib"].flatMap((folder) => readdirSync(join(project.root, folder)).sort());
+  return { project, names };
+}
+
+const CHANGED = ["Docs/guide.md", "docs/guide.md", ...RENAMES.slice(0, 2).flat()].sort();
+
+describe(
+  "a rename that changes only case or the form of an accent",
+  { tags: ["fusermount", "python3-fusepy"] },
+  () => {
+    test.each([[[]], [["--in-place"]]])("is seen and undone outside the scope %j", async (flags) => {
+      const { project, names } = await foldingProject();
+      const before = names();
+      scriptedWorker(project, { "*": { run: `${renaming}; echo more >> DEBUG.LOG`, answer } });
+      const run = await dispatch(project, "--retries", "0", ...flags);
+
+      expect(run).toMatchObject({ reason: "scope" });
+      expect(run.events("attempt.answered")[0].strayed.toSorted()).toEqual(CHANGED);
+      expect(names()).toEqual(before);
+      expect(project.git("status", "--porcelain")).toBe("");
+    });
+
+    test("lands and is committed inside the scope", async () => {
+      const { project, names } = await foldingProject();
+      scriptedWorker(project, { "*": { run: renaming, answer } });
+      const run = await runFlow(project, [
+        { name: "rename", prompt: "Rename.", write: ["**"] },
+        { name: "save", commit: "Rename" },
+      ]);
+
+      expect(run.exitCode, run.stderr).toBe(0);
+      expect(names()).toEqual(expect.arrayContaining(["docs", "util.js", DECOMPOSED]));
+      const committed = project.git("show", "-z", "--format=", "--name-only", "--no-renames");
+      expect(committed.split("\0").filter(Boolean).sort()).toEqual(CHANGED);
+      expect(project.git("status", "--porcelain")).toBe("");
+    });
+  },
+);
