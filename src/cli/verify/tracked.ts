@@ -14,6 +14,7 @@ import { readFact } from "../../verify/claims.ts";
 import { diskFiles } from "../../verify/files/disk.ts";
 import { type Files, refusals } from "../../verify/files/files.ts";
 import { filesAt, type Repository } from "../../verify/files/repository.ts";
+import { withSparseFiles } from "../../verify/files/sparse.ts";
 import { indexFiles } from "../../verify/files/stored.ts";
 import type { Document } from "../../verify/input/document.ts";
 import { documentOf } from "../../verify/input/named.ts";
@@ -33,11 +34,9 @@ export async function checkTracked(
     options.all ? undefined : stagedPaths(repository),
     trackedDocuments(index),
   ]);
-  const states = options.staged ? { ...given, after: index } : given;
-  if (!changed) {
-    const source = options.staged ? index : diskFiles(repository.cwd);
-    return checkDocuments(await readDocuments(source, paths, options), states);
-  }
+  const source = options.staged ? index : withSparseFiles(diskFiles(repository.cwd), index, repository);
+  const states = options.rev === undefined ? { ...given, after: source } : given;
+  if (!changed) return checkDocuments(await readDocuments(source, paths, options), states);
   const commit = { changed, links: new Set(links), head: () => filesAt(repository, "HEAD") };
   const result = await checkCommit(await readDocuments(index, paths, options, commit), commit, states);
   for (const finding of result.findings) explainUnstaged(finding, repository.cwd);

@@ -92,8 +92,9 @@ async function writeGitFolder(source: UserRepository | undefined, top: string): 
   for (const folder of ["objects/info", "refs", "info"]) mkdirSync(join(gitDir, folder), { recursive: true });
   if (!source) return write("HEAD", "ref: refs/heads/main\n");
 
-  const [settings, refs, branch, head] = await Promise.all([
+  const [settings, promisors, refs, branch, head] = await Promise.all([
     source.git(["config", "-z", "--get-regexp", COPIED_SETTINGS], { accept: [1] }),
+    promisorSettings(source),
     source.git([
       "for-each-ref",
       "--format=%(objectname) %(refname)",
@@ -106,7 +107,9 @@ async function writeGitFolder(source: UserRepository | undefined, top: string): 
   ]);
   write(
     "config",
-    toBytes(["core.repositoryformatversion\n1", ...splitRecords(settings)].map(configEntry).join("")),
+    toBytes(
+      ["core.repositoryformatversion\n1", ...splitRecords(settings), ...promisors].map(configEntry).join(""),
+    ),
   );
   write("packed-refs", refs);
   write("HEAD", `${branch ? `ref: ${branch}` : head}\n`);
@@ -119,6 +122,21 @@ async function writeGitFolder(source: UserRepository | undefined, top: string): 
     );
   for (const name of [...indexes, "info/sparse-checkout"]) copy(source.gitDir, name);
   for (const name of ["shallow", "info/exclude", "info/attributes"]) copy(source.commonDir, name);
+}
+
+/** A partial clone fetches old versions when a command needs them. Its copy does too, from a remote that takes no push. */
+async function promisorSettings({ git, top }: UserRepository): Promise<string[]> {
+  const args = ["config", "-z", "--type=bool", "--get-regexp", "^remote\\..*\\.promisor$"];
+  const names = splitRecords(await git(args, { accept: [1] })).flatMap(
+    (row) => /^remote\.(.*)\.promisor\ntrue$/.exec(row)?.[1] ?? [],
+  );
+  const settings = names.map(async (name) => {
+    const url = asLine(await git(["remote", "get-url", "--", name]));
+    // A colon marks a URL or a host, and anything else is a path.
+    const values = { url: url.includes(":") ? url : resolve(top, url), pushurl: "/dev/null", promisor: true };
+    return Object.entries(values).map(([key, value]) => `remote.${name}-read-only.${key}\n${value}`);
+  });
+  return (await Promise.all(settings)).flat();
 }
 
 /** Sets HEAD and the index, and leaves the files alone. A loose ref overrules the packed one. */

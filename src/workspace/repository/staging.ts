@@ -82,7 +82,8 @@ export class Staging {
       await git([...OWN_INDEX, "read-tree", parent ?? "--empty"], { cwd, env });
       await update("--force-remove", false);
       await update("--add", true);
-      return asLine(await git([...OWN_INDEX, "write-tree"], { cwd, env }));
+      // A partial clone need not hold the files that stay as they are.
+      return asLine(await git([...OWN_INDEX, "write-tree", "--missing-ok"], { cwd, env }));
     } finally {
       for (const path of [cwd, env.GIT_INDEX_FILE]) rmSync(path, { recursive: true, force: true });
     }
