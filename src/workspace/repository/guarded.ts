@@ -8,6 +8,7 @@ import { withDraft } from "../store/draft.ts";
 import { splitRecords, toBytes } from "../store/path-bytes.ts";
 import { shortHash, type Store } from "../store/store.ts";
 import type { Workspace } from "../workspace.ts";
+import { isLfsSetUp } from "./lfs.ts";
 
 /** The parts of git that no job may change. Plain JSON that holds no file's content: a config can hold tokens. */
 export interface Guarded {
@@ -61,9 +62,12 @@ export async function restoreGuarded(workspace: Workspace, before: Guarded): Pro
     existsSync(gitDir) ? paths : [],
   );
   const now = readFiles(store, places);
+  const textOf = (file: SavedFile | undefined): string | undefined =>
+    file && load(store, file.content).toString();
   const changed = [...new Set([...Object.keys(now), ...Object.keys(manifest.files)])]
     .filter((file) => JSON.stringify(now[file]) !== JSON.stringify(manifest.files[file]))
     .filter((file) => places.some((it) => pathInside(it, file) !== undefined))
+    .filter((file) => !isLfsSetUp(textOf(manifest.files[file]), textOf(now[file]) ?? ""))
     .sort();
 
   const savedIn = store.savedFolder();
