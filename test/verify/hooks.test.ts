@@ -47,6 +47,27 @@ test("V4: a hook that exists is left alone, and the line that is offered for it 
   expect(await tryCommits(project)).toMatchObject(GUARDED);
 });
 
+test.each([
+  ["is empty", undefined],
+  ["has a hook", "#!/bin/sh\necho theirs\n"],
+])("with a global hooks folder that %s, only the repositories that ask are checked", async (_, theirs) => {
+  const [project, other] = [createProject({ "cart.ts": CART }), createProject({ "cart.ts": CART })];
+  const hooks = join(project.scratch, "hooks");
+  for (const each of [project, other]) each.git("config", "--global", "core.hooksPath", hooks);
+  if (theirs) {
+    project.write({ "../hooks/pre-commit": theirs });
+    chmodSync(join(hooks, "pre-commit"), 0o755);
+    const { stderr } = await project.verify(["--install-hook"]);
+    project.write({ "../hooks/pre-commit": `${theirs}${stderr.split("\n").at(-1)}\n` });
+  }
+  expect((await project.verify(["--install-hook"])).exitCode).toBe(0);
+  expect(await tryCommits(project)).toMatchObject(GUARDED);
+  expect(await tryCommits(other)).toMatchObject({ false: { exitCode: 0 }, true: { exitCode: 0 } });
+
+  expect((await other.verify(["--install-hook"])).exitCode).toBe(0);
+  expect(await tryCommits(other, "second.md")).toMatchObject(GUARDED);
+});
+
 test("a hook installed with --workspace guards that folder", async () => {
   const project = createProject({ "it's here/cart.ts": CART });
   expect((await project.verify(["--install-hook", "--workspace", "it's here"])).exitCode).toBe(0);
