@@ -1,5 +1,5 @@
 import type { Finding, Proof } from "../journal/events/proof.ts";
-import { workerSays } from "../journal/words/claim-words.ts";
+import { workerSays } from "../journal/words/worker-says.ts";
 import { describeProof, evidenceOf, firstFew, subjectOf } from "../journal/words/proof-words.ts";
 import { printable } from "../text/text.ts";
 import { fenceFor, quote } from "./markdown-cells.ts";

@@ -3,6 +3,7 @@ import { oneLine, printable } from "../../text/text.ts";
 import { isRecord } from "../../verify/claims.ts";
 import { citedPlace } from "../../verify/report/feedback.ts";
 import { line, type Line } from "./line.ts";
+import { workerSays } from "./worker-says.ts";
 
 const textAt = (fact: unknown, name: string): string =>
   isRecord(fact) && typeof fact[name] === "string" ? fact[name] : "";
@@ -12,9 +13,6 @@ export const quotedLines = (fact: unknown): string[] =>
   textAt(fact, "exactText")
     .split("\n")
     .filter((each) => each.trim() !== "");
-
-/** Words of a worker's, marked as such. Empty if there are none. */
-export const workerSays = (words: string | undefined): string => (words ? `The worker says: ${words}` : "");
 
 /** What the worker makes of the quote. Nobody has checked that. */
 export const pointOf = (fact: unknown): string => textAt(fact, "claim");

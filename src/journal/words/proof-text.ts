@@ -1,5 +1,5 @@
 import type { Finding, Proof } from "../events/proof.ts";
-import { workerSays } from "./claim-words.ts";
+import { workerSays } from "./worker-says.ts";
 import { describeProof, evidenceOf, firstFew, titleOf } from "./proof-words.ts";
 import { printable, shortened } from "../../text/text.ts";
 

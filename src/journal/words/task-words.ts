@@ -2,7 +2,7 @@
 import { count, formatCommand, formatUsd } from "../../text/format.ts";
 import type { Trust } from "../events/trust.ts";
 import type { TaskSummary } from "../folds/tasks.ts";
-import { workerSays } from "./claim-words.ts";
+import { workerSays } from "./worker-says.ts";
 import { firstFew, titleOf } from "./proof-words.ts";
 import { openLines, trustTone } from "./trust-words.ts";
 

@@ -1,7 +1,7 @@
 // What the account of trust says to a person. The terminal, receipts, MCP and the page take their words from here.
 import { count } from "../../text/format.ts";
 import type { OpenPoint, Trust } from "../events/trust.ts";
-import { workerSays } from "./claim-words.ts";
+import { workerSays } from "./worker-says.ts";
 import { titleOf } from "./proof-words.ts";
 
 const LEVELS = {
