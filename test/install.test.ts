@@ -4,6 +4,7 @@ import { isBuiltin } from "node:module";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { COUNTS_ID, FIXED_CART, RED } from "./proof/shop.ts";
+import { call, startModelServer } from "./support/model-server.ts";
 import { addNpm, packageSource } from "./support/npm.ts";
 import { findProgram } from "./support/optional-programs.js";
 import { block, createProject, fact, packageRoot } from "./support/project.ts";
@@ -36,6 +37,14 @@ async function expectBothCommands(project, ...launcher) {
   const { stdout: proof } = await succeeds(exec(["harness-verify", "--change", "--json"]));
   expect(JSON.parse(proof)).toMatchObject({ verdict: "holds" });
   expect(proof).toContain(COUNTS_ID);
+}
+
+/** The built-in agent's search starts ripgrep, which is installed and not bundled. The model is scripted. */
+async function expectSearchWorks(project) {
+  const model = await startModelServer();
+  model.script(call("search", { pattern: "Math.round" }), "Found it.");
+  await succeeds(project.exec("harness-agent", ["-p", "Find it."], { env: model.env("anthropic") }));
+  expect(model.requests.at(-1).results.join()).toContain("src/tax.js");
 }
 
 /** What `du` would say. */
@@ -106,6 +115,7 @@ describe("installing", { timeout: 20 * 60_000 }, () => {
     const global = user();
     await succeeds(global.exec("npm", ["install", "--global", tarball]));
     await expectBothCommands(global);
+    await expectSearchWorks(global);
 
     const local = user();
     await succeeds(local.exec("npm", ["install", tarball]));
