@@ -58,7 +58,10 @@ export const dryRunOption = (): Option =>
 export function withWorkOptions(command: Command, { inPlace = true } = {}): Command {
   command
     .addOption(workspaceOption())
-    .option("--executor <name>", "who does every job: claude, codex, agent or a configured name")
+    .option(
+      "--executor <name>",
+      "who does every job: claude, codex, gemini, opencode, agent or a configured name",
+    )
     .option("--model <id>", "the model for every job");
   if (inPlace) command.option("--in-place", "work in your own files, and not in a copy");
   return command

@@ -1,34 +1,54 @@
 // The kinds of worker that are programs. To add one, write its adapter and give it a row here.
 import type { Executor } from "../job/executor.ts";
+import { acpExecutor } from "./acp.ts";
 import { claudeExecutor } from "./claude.ts";
 import { codexExecutor } from "./codex.ts";
 import { programExecutor } from "./program.ts";
 import type { ExecutorSettings } from "./settings.ts";
 
-export type ExecutorKind = "claude" | "codex" | "program";
-
-interface Kind {
-  /** Nothing if the settings do not say what to start. */
-  create(settings: ExecutorSettings): Executor | undefined;
-  /** The command that prints its version. An unknown program has none that is sure to be harmless. */
-  versionCommand?(settings: ExecutorSettings): string[];
+/** A vendor's CLI, which needs no configuration. */
+export interface BuiltInCli {
+  create(settings: ExecutorSettings): Executor;
+  /** The command that starts it, without the arguments of a job. */
+  program(settings: ExecutorSettings): readonly string[];
+  /** The version that the tests drive. */
+  tested: string;
+  /** Whether a configured `command` makes the name a plain program's. Otherwise it says where the CLI is. */
+  yieldsToCommand: boolean;
 }
 
-const cli = (name: string, create: Kind["create"]): Kind => ({
+const cli = (name: string, create: BuiltInCli["create"], tested: string): BuiltInCli => ({
   create,
-  versionCommand: ({ command = [name] }) => [...command, "--version"],
+  program: ({ command = [name] }) => command,
+  tested,
+  yieldsToCommand: false,
 });
 
-export const KINDS: Record<ExecutorKind, Kind> = {
-  claude: cli("claude", claudeExecutor),
-  codex: cli("codex", codexExecutor),
-  program: { create: ({ command, ...rest }) => command && programExecutor({ ...rest, command }) },
-};
+const acpCli = (name: string, argument: string, tested: string): BuiltInCli => ({
+  create: ({ acp = [name, argument], ...rest }) => acpExecutor(name, { ...rest, acp }),
+  program: ({ acp = [name] }) => acp.filter((word) => word !== argument),
+  tested,
+  yieldsToCommand: true,
+});
 
-/** The executors that need no configuration, by name. */
-export const BUILT_IN_KINDS: ReadonlyMap<string, ExecutorKind> = new Map([
-  ["claude", "claude"],
-  ["codex", "codex"],
+export const BUILT_IN_CLIS: ReadonlyMap<string, BuiltInCli> = new Map([
+  ["claude", cli("claude", claudeExecutor, "2.1.358")],
+  ["codex", cli("codex", codexExecutor, "0.177.3")],
+  ["gemini", acpCli("gemini", "--acp", "0.61.0")],
+  ["opencode", acpCli("opencode", "acp", "1.18.33")],
 ]);
 
-export const kindOf = (name: string): ExecutorKind => BUILT_IN_KINDS.get(name) ?? "program";
+/** Nothing if the name is not built in, or if its settings have given it to another kind of worker. */
+export function builtInCli(name: string, { command, acp }: ExecutorSettings = {}): BuiltInCli | undefined {
+  const builtIn = BUILT_IN_CLIS.get(name);
+  return (builtIn?.yieldsToCommand ? command : acp) ? undefined : builtIn;
+}
+
+/** Nothing if the settings do not say what to start. */
+export function createExecutor(name: string, settings: ExecutorSettings): Executor | undefined {
+  const { command, acp } = settings;
+  const builtIn = builtInCli(name, settings);
+  if (builtIn) return builtIn.create(settings);
+  if (acp) return acpExecutor(name, { ...settings, acp });
+  return command && programExecutor({ ...settings, command });
+}

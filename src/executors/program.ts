@@ -1,9 +1,8 @@
-import { resolve } from "node:path";
-import which from "which";
 import type { McpServer } from "../agent/knowledge/mcp-server.ts";
-import type { Executor, NoAnswer, Reply, Turn } from "../job/executor.ts";
+import type { Executor, Reply, Turn } from "../job/executor.ts";
 import { runProcess } from "../process/run.ts";
-import { ended, noAnswer, stalled } from "./failure.ts";
+import { ended, stalled } from "./failure.ts";
+import { missingProgram } from "./missing-program.ts";
 import { type ExecutorSettings, serversOf } from "./settings.ts";
 import { watchSilence } from "./silence.ts";
 
@@ -12,8 +11,9 @@ export function programExecutor(settings: ExecutorSettings & { command: readonly
   const command = [...settings.command, ...(settings.args ?? [])];
   const [name = ""] = command;
   return {
+    isPlainProgram: true,
     unpriced: () => true,
-    unavailable: ({ cwd }) => Promise.resolve(missing(name, cwd)),
+    unavailable: ({ cwd }) => Promise.resolve(missingProgram(command, cwd)),
     canWrite: () => true,
     describe: () => command,
     run: (turn) => runProgram(name, command, turn, serversOf(turn, settings)),
@@ -48,12 +48,4 @@ async function runProgram(
   if (exit.code === 0) return { ok: true, text: exit.stdout, denied: [] };
   if (silence.expired()) return stalled(name, turn.stallMs);
   return ended(name, exit, exit.stderr.trim() || exit.stdout);
-}
-
-/** Looks without starting it, because an unknown program has no flag that is sure to be harmless. */
-function missing(program: string, cwd: string): NoAnswer | undefined {
-  const isPath = program.includes("/");
-  if (which.sync(isPath ? resolve(cwd, program) : program, { nothrow: true })) return undefined;
-  const problem = isPath ? "is not an executable file" : "is not on PATH";
-  return noAnswer("worker", `${program} ${problem}. Install it, or correct the executor's command.`);
 }

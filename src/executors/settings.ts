@@ -8,6 +8,8 @@ export const LOGIN_CHECK_MS = 30_000;
 export interface ExecutorSettings {
   /** The program and its first arguments. */
   command?: readonly string[] | undefined;
+  /** The same, for an agent that speaks the Agent Client Protocol. */
+  acp?: readonly string[] | undefined;
   args?: readonly string[] | undefined;
   /** Leaves out the user's own settings, hooks and rules. */
   hermetic?: boolean | undefined;

@@ -75,6 +75,8 @@ export interface Executor {
   tiedToFolder?: boolean | undefined;
   /** A person watches it work in their own files, so its jobs get no copy. */
   inPlace?: boolean | undefined;
+  /** Any program, with no conversation and no permissions. `auto` never chooses one, whatever its name. */
+  isPlainProgram?: boolean | undefined;
   /** True if it is known beforehand to report no cost, so that a `usd` budget cannot hold it. */
   unpriced?: ((model: string | undefined) => boolean | Promise<boolean>) | undefined;
   /** Nothing when it can work; otherwise why not. Answers within seconds and costs nothing. */

@@ -77,6 +77,8 @@ export interface Allowance {
   /** Aborts when the run's money or tokens are spent. It stops workers, and lets checks finish. */
   signal: AbortSignal;
   usdLeft(): number | undefined;
+  /** Whether there is a budget in tokens. */
+  limitsTokens?(): boolean;
   /** The executors that the user has been warned report no price. */
   unpriced: ReadonlySet<string>;
 }

@@ -1,3 +1,4 @@
+import type { Usage } from "../journal/events/worker-events.ts";
 import { formatCommand, formatList } from "../text/format.ts";
 import { learnSecrets } from "../verify/secrets/env-files.ts";
 import { maskByLine } from "../verify/secrets/mask.ts";
@@ -14,7 +15,7 @@ import type { Job } from "./job.ts";
 import { writePrompt } from "./prompt.ts";
 import { type Stop, stopOf } from "./stop.ts";
 import { findStrays, undoGitChanges, undoStrays } from "./strays.ts";
-import { warnOfNoPrice } from "./unpriced.ts";
+import { warnOfNoPrice, warnOfPartialCount } from "./unpriced.ts";
 import { newlyWiped } from "./wiped.ts";
 
 /** Why a job got no answer, once every executor has been tried. */
@@ -138,7 +139,7 @@ async function takeTurn(
     prompt: (words.followUp ?? words).prompt,
   });
 
-  let priced = false;
+  let usage: Usage | undefined;
   const reply = await executor.run({
     ...settings,
     ...words,
@@ -151,13 +152,14 @@ async function takeTurn(
     deadline,
     signal,
     emit(event) {
-      if (event.type === "worker.usage") priced = event.usage.usd !== null;
+      if (event.type === "worker.usage") usage = event.usage;
       record(event);
     },
   });
   // The worker may have written a `.env`, which its answer or a check is about to show.
   await learnSecrets(workspace.root);
-  if (maxUsd !== undefined && reply.ok && !priced) warnOfNoPrice(gate, name);
+  if (maxUsd !== undefined && reply.ok && typeof usage?.usd !== "number") warnOfNoPrice(gate, name);
+  if (usage?.partial && reply.ok && attempt === 1) warnOfPartialCount(gate, name);
 
   const strayedInGit = git ? await undoGitChanges(gate, git) : [];
   const tree = await workspace.rescan(progress.before);

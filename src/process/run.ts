@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import type { Readable } from "node:stream";
 import { execa } from "execa";
 import { childEnvironment, newMark } from "./environment.ts";
 import type { LaunchOptions } from "./launch-options.ts";
@@ -12,8 +13,8 @@ export interface Launch extends LaunchOptions {
   /** A string is run by `sh`; a list is run as it is, with no shell. */
   command: string | readonly string[];
 
-  /** Standard input is closed after it. */
-  stdin?: string | undefined;
+  /** Standard input is closed at its end. */
+  stdin?: string | Readable | undefined;
 
   /** Output as it comes. If a listener throws, the tree is stopped and `runProcess` rejects with that error. */
   onOutput?: ((text: string, stream: "stdout" | "stderr") => void) | undefined;
@@ -101,7 +102,9 @@ export async function runProcess(launch: Launch): Promise<Exit> {
     });
   }
   // A program need not read its input, so a broken pipe is no fault.
-  child.stdin?.on("error", () => {}).end(launch.stdin);
+  const input = child.stdin?.on("error", () => {});
+  if (input && typeof launch.stdin === "object") launch.stdin.pipe(input);
+  else input?.end(launch.stdin);
 
   const stopAs = (cause: "timedOut" | "aborted") => (): void => {
     ending[cause] = true;

@@ -12,7 +12,7 @@ import {
   trustDetail,
   trustTone,
 } from "../journal/words/trust-words.ts";
-import { formatUsage } from "../journal/words/usage.ts";
+import { formatUsage, hasUsage } from "../journal/words/usage.ts";
 import { capitalized, formatDuration } from "../text/format.ts";
 import { oneLine, printable } from "../text/text.ts";
 import { hang } from "./fold.ts";
@@ -63,7 +63,7 @@ function endingLines(summary: RunSummary, ledger: Ledger, paint: Paint): string[
   const figures = [
     tasks && tallyOf(tasks),
     formatDuration(ledger.spend.elapsedMs),
-    usage.inputTokens + usage.outputTokens > 0 && formatUsage(usage, ledger.spend.knownUsd),
+    hasUsage(usage) && formatUsage(usage, ledger.spend.knownUsd),
   ];
   const isAccepted = status === "accepted";
   const words = describeStatus({ status: phase ? `${status} at ${phase}` : status, reason, trust });

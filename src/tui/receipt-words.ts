@@ -9,7 +9,7 @@ import { pointOf, quotedLines } from "../journal/words/claim-words.ts";
 import { workerSays } from "../journal/words/worker-says.ts";
 import { describeProof, firstFew, titleOf } from "../journal/words/proof-words.ts";
 import { openLines } from "../journal/words/trust-words.ts";
-import { formatUsage } from "../journal/words/usage.ts";
+import { formatUsage, hasUsage } from "../journal/words/usage.ts";
 import { count, formatDuration } from "../text/format.ts";
 
 import { citedPlace } from "../verify/report/feedback.ts";
@@ -29,7 +29,7 @@ const joined = (parts: readonly (string | false | null | undefined)[]): string =
   parts.filter(Boolean).join(", ");
 
 const spent = (usage: Usage, knownUsd = 0): string =>
-  usage.inputTokens + usage.outputTokens > 0 ? formatUsage(usage, knownUsd) : "cost unknown";
+  hasUsage(usage) ? formatUsage(usage, knownUsd) : "cost unknown";
 
 export const workerOf = (
   { executor, model }: Pick<PhaseReceipt, "executor" | "model">,

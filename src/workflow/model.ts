@@ -35,7 +35,7 @@ export interface Workflow {
   file: string;
   inputs: Record<string, Input>;
   /** As in the configuration. */
-  executors: Record<string, { command?: string[]; args?: string[]; hermetic?: boolean }>;
+  executors: Record<string, { command?: string[]; acp?: string[]; args?: string[]; hermetic?: boolean }>;
   budget: Budget;
   /** `run` takes up its latest run, if that was cut short. */
   autoResume?: boolean | undefined;

@@ -1,7 +1,8 @@
-import { chmodSync } from "node:fs";
+import { chmodSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { createProject } from "../support/project.ts";
+import { installRealAgent } from "../support/real-agents.ts";
 import { installRealWorkers } from "../support/real-workers.ts";
 
 const KEY = { ANTHROPIC_API_KEY: "dummy-secret-key" };
@@ -42,6 +43,36 @@ describe("doctor", () => {
 
     chmodSync(join(project.root, ".git/hooks/pre-commit"), 0o644);
     expect((await doctor(project, KEY)).hook.fix).toContain("chmod +x");
+  });
+
+  test("says when a CLI's version is outside the tested range, and still counts it as ready", async () => {
+    const project = createProject();
+    const versions = { claude: "2.1.9", codex: "0.177.10", gemini: "0.62.0" };
+    for (const [name, version] of Object.entries(versions)) {
+      writeFileSync(join(project.bin, name), `#!/bin/sh\necho ${version}\n`, { mode: 0o755 });
+    }
+    const found = await doctor(project);
+    expect(found).toMatchObject({
+      ok: true,
+      claude: {
+        status: "warning",
+        message: expect.stringMatching(/^2\.1\.9 is ready, but older.*2\.1\.358/),
+      },
+      codex: { status: "ok" },
+      gemini: { status: "warning", message: expect.stringMatching(/not logged in.*newer.*0\.61\.0/) },
+    });
+    expect(found.opencode).toBeUndefined();
+
+    rmSync(join(project.bin, "codex"));
+    expect((await doctor(project)).ok).toBe(true);
+  });
+
+  test("finds the real gemini and opencode ready, and changes no file", { tags: ["peers"] }, async () => {
+    const project = createProject({ "opencode.json": "{}\n" });
+    for (const name of ["gemini", "opencode"]) await installRealAgent(project, name);
+    const ready = { status: "ok", message: expect.stringMatching(/^\d+\.\d+\.\d+ is ready$/) };
+    expect(await doctor(project)).toMatchObject({ gemini: ready, opencode: ready });
+    expect(project.git("status", "--porcelain")).toBe("");
   });
 
   test(

@@ -59,7 +59,7 @@ export async function installRealWorkers(project) {
   return { claude, codex: { ...codex, settings: codexSettings } };
 }
 
-async function scriptedModel(worker, project) {
+export async function scriptedModel(worker, project) {
   const steps = [];
   const requests = [];
   const server = new LLMock({ host: "127.0.0.1", port: 0, chunkSize: 4096 });
@@ -114,13 +114,20 @@ export const calls = (name, input) => ({ toolCalls: [{ name, arguments: JSON.str
 export const runs =
   (command) =>
   ({ worker }) =>
-    worker === "claude" ? calls("Bash", { command }) : calls("exec_command", { cmd: command });
+    ({
+      claude: calls("Bash", { command }),
+      codex: calls("exec_command", { cmd: command }),
+      gemini: calls("run_shell_command", { command }),
+      opencode: calls("bash", { command, description: "Scripted." }),
+    })[worker];
 
 /** The model creates or replaces a file with the worker's editing tool. `content` ends with a newline. */
 export const writes =
   (path, content) =>
   ({ worker }) => {
     if (worker === "claude") return calls("Write", { file_path: path, content });
+    if (worker === "gemini") return calls("write_file", { file_path: path, content });
+    if (worker === "opencode") return calls("write", { filePath: path, content });
     const added = content.replace(/^(?=.*\n)/gm, "+");
     return runs(
       `apply_patch <<'PATCH'\n*** Begin Patch\n*** Add File: ${path}\n${added}*** End Patch\nPATCH`,
@@ -139,6 +146,8 @@ export const sends = (status, headers, body) => ({ raw: { status, headers, body 
 /** The model calls a tool of an MCP server. codex expects the server's name in a field that aimock lacks. */
 export function callsMcp(worker, server, name, input) {
   if (worker === "claude") return calls(`mcp__${server}__${name}`, input);
+  if (worker === "gemini") return calls(`mcp_${server}_${name}`, input);
+  if (worker === "opencode") return calls(`${server}_${name}`, input);
   const call = { call_id: "call_mcp", namespace: `mcp__${server}`, name, arguments: JSON.stringify(input) };
   const events = [
     { type: "response.output_item.done", item: { type: "function_call", ...call } },

@@ -23,6 +23,9 @@ export interface McpConnection {
   close(): Promise<void>;
 }
 
+/** Where a server runs, and the folder for the images that it returns. */
+type Place = Pick<Assignment, "cwd" | "owner" | "withoutKeys" | "signal"> & { journal: { folder: string } };
+
 const START_MS = 60_000;
 const CALL_MS = 600_000;
 
@@ -33,7 +36,7 @@ interface Link {
   release: () => Promise<void>;
 }
 
-function link(server: McpServer, { cwd, owner, withoutKeys }: Assignment): Link {
+function link(server: McpServer, { cwd, owner, withoutKeys }: Place): Link {
   if ("url" in server) {
     const transport = new StreamableHTTPClientTransport(new URL(server.url), {
       requestInit: { headers: server.headers },
@@ -76,11 +79,7 @@ function resultOf({ content, structuredContent, isError }: CallToolResult, folde
   return result;
 }
 
-export async function connectMcp(
-  name: string,
-  server: McpServer,
-  assignment: Assignment,
-): Promise<McpConnection> {
+export async function connectMcp(name: string, server: McpServer, assignment: Place): Promise<McpConnection> {
   const { transport, complaint, release } = link(server, assignment);
   const client = new Client({ name: "harness-kit", version: "1" });
   const close = (): Promise<void> => client.close().finally(release);

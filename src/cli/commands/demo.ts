@@ -9,7 +9,7 @@ export function demoCommand(program: Command): void {
     .command("demo")
     .description("watch a lying worker get caught; needs no key")
     .option("--backlog", "watch a small list of tasks land on one branch")
-    .option("--executor <name>", "use a real worker: claude, codex or agent")
+    .option("--executor <name>", "use a real worker: claude, codex, gemini, opencode or agent")
     .option("--model <id>", "that worker's model")
     .addOption(jsonOption())
     .option("--verbose", "also show prompts and answers");

@@ -200,7 +200,7 @@ export const jobEvents = [
         .string()
         .optional()
         .describe(
-          "`UNPRICED`: a budget in dollars cannot hold the executor. `FALLBACK`: it gave way to the next. `DISPLACED`: something in the way was moved. `KEPT_YOURS`: a file was not changed, because the user had edited the same lines. `LEFT_OUT`: uncommitted work is not on the branch. `START_GONE`: the branch is on HEAD. `NOT_PROVED`: a turn's change could not be proved.",
+          "`UNPRICED`: a budget in dollars cannot hold the executor. `UNCOUNTED`: nor can one in tokens. `FALLBACK`: it gave way to the next. `DISPLACED`: something in the way was moved. `KEPT_YOURS`: a file was not changed, because the user had edited the same lines. `LEFT_OUT`: uncommitted work is not on the branch. `START_GONE`: the branch is on HEAD. `NOT_PROVED`: a turn's change could not be proved.",
         ),
       executor: z.string().optional().describe("The one that it is about."),
     })

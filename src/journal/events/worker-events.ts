@@ -5,6 +5,10 @@ export const usageSchema = z.object({
   inputTokens: z.number(),
   outputTokens: z.number(),
   usd: z.number().nullable(),
+  partial: z
+    .literal(true)
+    .optional()
+    .describe("A worker reported only some of its tokens, or none, so more may have been used."),
 });
 export type Usage = z.infer<typeof usageSchema>;
 

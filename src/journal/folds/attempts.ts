@@ -72,6 +72,7 @@ export function totalUsage(parts: readonly { usage: Usage }[]): Usage {
   for (const { usage } of parts) {
     total.inputTokens += usage.inputTokens;
     total.outputTokens += usage.outputTokens;
+    if (usage.partial) total.partial = true;
     total.usd = total.usd === null || usage.usd === null ? null : addUsd(total.usd, usage.usd);
   }
   return total;

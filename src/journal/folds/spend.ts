@@ -20,6 +20,7 @@ export class Spend {
   readonly #turns = new Map<string, Usage>();
   #turnCount = 0;
   #pricedTurns = 0;
+  #partialTurns = 0;
   /** The time of the last event, unless a wait began with it. */
   #workingSince: number | undefined;
   /** In a conversation, the turn that answers the latest message. */
@@ -51,12 +52,14 @@ export class Spend {
       inputTokens: this.inputTokens,
       outputTokens: this.outputTokens,
       usd: known ? this.knownUsd : null,
+      ...(this.#partialTurns > 0 && { partial: true }),
     };
   }
 
   #count(usage: Usage, sign: 1 | -1): void {
     this.inputTokens += sign * usage.inputTokens;
     this.outputTokens += sign * usage.outputTokens;
+    if (usage.partial) this.#partialTurns += sign;
     if (usage.usd === null) return;
     this.knownUsd = addUsd(this.knownUsd, sign * usage.usd);
     this.#pricedTurns += sign;

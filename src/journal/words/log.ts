@@ -5,7 +5,7 @@ import { type JournalEvent, levelOf } from "../events/events.ts";
 import type { Ledger } from "../folds/ledger.ts";
 import { line, type Line } from "./line.ts";
 import { lastLines, linesOf } from "./lines.ts";
-import { formatUsage } from "./usage.ts";
+import { formatUsage, hasUsage } from "./usage.ts";
 
 const LONGEST_TEXT = 2000;
 
@@ -37,8 +37,7 @@ export function logLines(event: JournalEvent, ledger: Ledger): Line[] {
     case "run.settled": {
       const { status, reason, phase, message, usage } = event;
       if (isConversation && status === "accepted") return [];
-      const cost =
-        usage.inputTokens + usage.outputTokens > 0 ? `: ${formatUsage(usage, ledger.spend.knownUsd)}` : "";
+      const cost = hasUsage(usage) ? `: ${formatUsage(usage, ledger.spend.knownUsd)}` : "";
       const text = `Run ${status}${phase ? ` at ${phase}` : ""}${reason ? ` (${reason})` : ""}${cost}`;
       return [line(status === "failed" ? "bad" : "heading", text, message)];
     }

@@ -5,6 +5,7 @@ import type { TaskSummary } from "../folds/tasks.ts";
 import { workerSays } from "./worker-says.ts";
 import { firstFew, titleOf } from "./proof-words.ts";
 import { openLines, trustTone } from "./trust-words.ts";
+import { formatTokens, hasUsage } from "./usage.ts";
 
 type Status = TaskSummary["status"];
 
@@ -74,9 +75,9 @@ export function nameOf({ id, title }: Pick<TaskSummary, "id" | "title">): string
   return id.split("-")[0] === firstWord ? title : `${id}: ${title}`;
 }
 
-function costOf({ usage: { usd, inputTokens, outputTokens } }: TaskSummary): string {
-  if (usd !== null) return formatUsd(usd);
-  return inputTokens + outputTokens > 0 ? count(inputTokens + outputTokens, "token") : "";
+function costOf({ usage }: TaskSummary): string {
+  if (usage.usd !== null) return formatUsd(usage.usd);
+  return hasUsage(usage) ? formatTokens(usage) : "";
 }
 
 function notesOf({ status, reason, message, proof, trust }: TaskSummary): string[] {

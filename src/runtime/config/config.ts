@@ -10,7 +10,7 @@ import { conform } from "../../workflow/load/conform.ts";
 import { Findings, formatDiagnostic } from "../../workflow/load/diagnostic.ts";
 import { readTestSettings } from "../../workflow/load/read/tests.ts";
 import { readText } from "../../workflow/load/read-text.ts";
-import { BUILT_IN_EXECUTORS } from "../../workflow/load/schema.ts";
+import { BUILT_IN_EXECUTORS, executorMistake } from "../../workflow/load/schema.ts";
 import type { YamlPosition } from "../../workflow/load/yaml-position.ts";
 import { parseYaml } from "../../workflow/load/yaml.ts";
 import type { Json } from "../../workflow/model.ts";
@@ -84,10 +84,11 @@ export function loadConfig(workspace: string): Config {
     const message = `unknown executor ${quote(config.executor)}${suggest(config.executor, executors)}`;
     (over.executor ? project : user).place?.at("executor").error(message);
   }
-  for (const [name, { command }] of Object.entries(config.executors)) {
-    if (command || BUILT_IN_EXECUTORS.includes(name)) continue;
+  for (const [name, settings] of Object.entries(config.executors)) {
+    const mistake = executorMistake(name, settings);
+    if (mistake === undefined) continue;
     const place = (over.executors?.[name] ? project : user).place?.at("executors").at(name);
-    place?.key.error(`the executor ${quote(name)} needs a command`);
+    place?.key.error(mistake);
   }
 
   const { errors } = findings;

@@ -11,6 +11,7 @@ import type { Config } from "./config.ts";
 const OTHER_KEYS = [
   "GEMINI_API_KEY",
   "GOOGLE_GENERATIVE_AI_API_KEY",
+  "OPENCODE_API_KEY",
   "MISTRAL_API_KEY",
   "GROQ_API_KEY",
   "XAI_API_KEY",

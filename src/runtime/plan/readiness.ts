@@ -2,6 +2,7 @@
 import { TurnFailure } from "../../agent/failure.ts";
 import { chooseModel } from "../../agent/models/providers.ts";
 import type { Config } from "../config/config.ts";
+import { builtInClis } from "../config/clis.ts";
 import { createExecutors } from "./executors.ts";
 
 export type Readiness = { name: string; model?: string | undefined } | { name: string; problem: string };
@@ -31,5 +32,5 @@ export function whoMayAnswer(
   { executor, provider }: { executor?: string | undefined; provider?: string | undefined },
 ): string[] {
   const name = executor ?? (provider ? "agent" : config.executor);
-  return name === "auto" ? ["agent", "claude", "codex"] : [name];
+  return name === "auto" ? ["agent", ...builtInClis(config)] : [name];
 }

@@ -10,7 +10,7 @@ import type { DryRun } from "../../workflow/plan/plan.ts";
 import { loadStubs, type Stubs } from "../../workflow/plan/stubs.ts";
 import { withBrowser } from "../config/browser.ts";
 import { configuredSettings } from "../config/run-settings.ts";
-import { AUTO_ORDER, createExecutors, declaredExecutors } from "../plan/executors.ts";
+import { createExecutors, declaredExecutors, likelyForAuto } from "../plan/executors.ts";
 import type { Host } from "../plan/host.ts";
 import { checkOverrides, type Plan } from "../plan/plan.ts";
 import type { RunOptions } from "./run.ts";
@@ -34,7 +34,7 @@ export function rehearse(
     stubs: stubs === undefined ? new Map() : readStubs(stubs, plan),
     maxUsd: budget?.usd ?? workflow.budget.usd,
     executorsNamed: (wanted) =>
-      (wanted === "auto" ? AUTO_ORDER : [wanted]).flatMap((name) => {
+      (wanted === "auto" ? likelyForAuto(config, root) : [wanted]).flatMap((name) => {
         const executor = Object.hasOwn(added, name) ? added[name] : executors.get(name);
         return executor ? [{ name, executor }] : [];
       }),

@@ -1,7 +1,7 @@
 // Whether a workspace is ready for work. Nothing here calls a model or changes a file.
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { kindOf, KINDS } from "../../executors/kinds.ts";
+import { builtInCli } from "../../executors/kinds.ts";
 import { stateFolder } from "../../paths/project.ts";
 import { runProcess } from "../../process/run.ts";
 import { whyNoSandbox } from "../../process/sandbox.ts";
@@ -10,7 +10,7 @@ import { UsageError } from "../../text/usage-error.ts";
 import { repositoryOf } from "../../verify/files/discovery.ts";
 import { type Config, loadConfig } from "../config/config.ts";
 import { namedWorkflows } from "../config/workflows.ts";
-import { AUTO_ORDER } from "../plan/executors.ts";
+import { likelyForAuto } from "../plan/executors.ts";
 import { readinessOf } from "../plan/readiness.ts";
 import { hookStates } from "./check-hooks.ts";
 
@@ -23,7 +23,7 @@ export type Finding = { name: string; message: string } & (
 const LEAST_GIT = "2.38";
 
 async function versionOf(command: readonly string[], cwd: string): Promise<string | undefined> {
-  const { code, stdout } = await runProcess({ command, cwd, timeoutMs: 10_000 });
+  const { code, stdout } = await runProcess({ command, cwd, timeoutMs: 30_000 });
   return code === 0 ? /\d+\.\d+(\.\d+)?/.exec(stdout)?.[0] : undefined;
 }
 
@@ -90,18 +90,35 @@ async function checkState(): Promise<Finding> {
   };
 }
 
+/** The range is the version that the tests drive, and its later patches. */
+function outsideTestedRange(version: string, tested: string): string | undefined {
+  const series = tested.replace(/\d+$/, "");
+  const isOlder = version.localeCompare(tested, "en", { numeric: true }) < 0;
+  if (version.startsWith(series) && !isOlder) return undefined;
+  return `${isOlder ? "older" : "newer"} than the tested range, ${tested} to ${series}x`;
+}
+
 /** An executor says what is wrong in one sentence, and how to mend it in the next. */
-async function checkExecutor(name: string, config: Config, cwd: string): Promise<Finding> {
-  const command = KINDS[kindOf(name)].versionCommand?.(config.executors[name] ?? {});
+async function checkExecutor(
+  name: string,
+  config: Config,
+  cwd: string,
+): Promise<Finding & { isReady?: true }> {
+  const settings = config.executors[name] ?? {};
+  // An unknown program has no flag that is sure to be harmless.
+  const cli = builtInCli(name, settings);
+  const command = cli && [...cli.program(settings), "--version"];
   const [readiness, version] = await Promise.all([
     readinessOf(name, config, { cwd }),
     command && versionOf(command, cwd),
   ]);
+  const untested = cli && version && outsideTestedRange(version, cli.tested);
   if ("problem" in readiness) {
     const [problem = "", fix = "Mend that, or choose another executor."] =
       readiness.problem.split(/(?<=\.) (.*)/s);
     const status = name === config.executor ? "error" : "warning";
-    return { name, status, message: version ? `${version}: ${problem}` : problem, fix };
+    const message = version ? `${version}: ${problem}` : problem;
+    return { name, status, message: untested ? `${message} It is ${untested}.` : message, fix };
   }
   if (command && version === undefined) {
     return {
@@ -111,15 +128,21 @@ async function checkExecutor(name: string, config: Config, cwd: string): Promise
       fix: `Run \`${name} --version\` to see why.`,
     };
   }
-  return { name, status: "ok", message: `${version ?? readiness.model ?? "its program"} is ready` };
+  const message = `${version ?? readiness.model ?? "its program"} is ready`;
+  if (!untested) return { name, status: "ok", message, isReady: true };
+  const fix = `It may well work. If jobs go wrong, install version ${cli.tested}.`;
+  return { name, status: "warning", message: `${message}, but ${untested}.`, fix, isReady: true };
 }
 
 async function checkExecutors(config: Config, root: string): Promise<Finding[]> {
-  const names = [...new Set([...AUTO_ORDER, ...Object.keys(config.executors)])];
-  const findings = await Promise.all(names.map((name) => checkExecutor(name, config, root)));
-  const anyReady = findings.some(({ name, status }) => status === "ok" && AUTO_ORDER.includes(name));
+  const auto = likelyForAuto(config, root);
+  const names = new Set([...auto, ...Object.keys(config.executors), config.executor]);
+  names.delete("auto");
+  const checked = await Promise.all([...names].map((name) => checkExecutor(name, config, root)));
+  const anyReady = checked.some(({ name, isReady }) => isReady && auto.includes(name));
+  const findings = checked.map(({ isReady: _isReady, ...finding }) => finding);
   if (anyReady || config.executor !== "auto") return findings;
-  const fix = `Mend any one of ${AUTO_ORDER.join(", ")} above.`;
+  const fix = `Mend any one of ${auto.join(", ")} above.`;
   return [...findings, { name: "executor", status: "error", message: "Nobody can take a job.", fix }];
 }
 

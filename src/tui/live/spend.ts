@@ -16,8 +16,9 @@ export function spendText({ spend, budget }: Ledger): string {
       ? formatUsd(spend.knownUsd)
       : "cost unknown";
   return [
-    (tokens > 0 || budget.tokens) && `${compact(tokens)}${of(budget.tokens, compact)} tokens`,
-    (tokens > 0 || budget.usd) && `${cost}${of(budget.usd, formatUsd)}`,
+    (tokens > 0 || budget.tokens) &&
+      `${spend.usage.partial ? "at least " : ""}${compact(tokens)}${of(budget.tokens, compact)} tokens`,
+    (tokens > 0 || spend.knownUsd > 0 || budget.usd) && `${cost}${of(budget.usd, formatUsd)}`,
   ]
     .filter(Boolean)
     .join(" · ");

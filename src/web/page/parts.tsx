@@ -1,7 +1,7 @@
 // The small pieces that every page uses.
 import type { ComponentChildren, VNode } from "preact";
 import type { Usage } from "../../journal/events/worker-events.ts";
-import { formatUsage } from "../../journal/words/usage.ts";
+import { formatUsage, hasUsage } from "../../journal/words/usage.ts";
 
 const TONES: Partial<Record<string, string>> = {
   accepted: "good",
@@ -99,7 +99,7 @@ export function Facts({ items }: { items: ComponentChildren[] }): VNode {
 }
 
 export const spent = (usage: Usage, knownUsd = 0): string | undefined =>
-  usage.inputTokens + usage.outputTokens > 0 ? formatUsage(usage, knownUsd) : undefined;
+  hasUsage(usage) ? formatUsage(usage, knownUsd) : undefined;
 
 export const localTime = (ts: string): string =>
   new Date(ts).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });

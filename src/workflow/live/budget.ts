@@ -32,6 +32,7 @@ export function watchBudget(journal: Journal, ledger: Ledger): Allowance {
   return {
     unpriced,
     signal: controller.signal,
+    limitsTokens: () => ledger.budget.tokens !== undefined,
     usdLeft: () => (ledger.budget.usd === undefined ? undefined : ledger.budget.usd - ledger.spend.knownUsd),
   };
 }

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { agentSettingsSchema } from "../../agent/settings.ts";
 import { parseDuration } from "./duration.ts";
 
-export const BUILT_IN_EXECUTORS = ["claude", "codex", "agent", "auto"];
+export const BUILT_IN_EXECUTORS = ["claude", "codex", "gemini", "opencode", "agent", "auto"];
 
 const text = z.string().min(1);
 /** YAML reads `3000` and `true` as other types, but a person means them as text. */
@@ -93,7 +93,7 @@ export const jobSettingsSchema = z
       "The worker: a built-in name, a configured one or `auto`. A list falls back in order.",
     ),
     unlike: text.describe(
-      "An executor to avoid, such as the author's: the other of `claude` and `codex` is tried first. `executor` and `model` win over it.",
+      "An executor to avoid, such as the author's: the others of `claude`, `codex`, `gemini` and `opencode` are tried first. `executor` and `model` win over it.",
     ),
     model: text.describe("The model. With a list of executors, it is for the first only."),
     system: z.string().describe("A system prompt for the worker."),
@@ -247,14 +247,31 @@ export const executorsSchema = z
     z
       .strictObject({
         command: z.array(text).min(1).describe("The program and its arguments."),
+        acp: z
+          .array(text)
+          .min(1)
+          .describe(
+            "In place of command: an agent that speaks the Agent Client Protocol, and its arguments.",
+          ),
         args: z.array(z.string()).describe("More arguments for it."),
         hermetic: z.boolean().describe("Start claude or codex without the user's own settings."),
       })
       .partial(),
   )
   .describe(
-    "Workers by name: settings for claude and codex, or any program that reads a brief on standard input.",
+    "Workers by name: settings for a built-in one, any ACP agent, or any program that reads a brief on standard input.",
   );
+
+/** What is wrong with an entry of `executors`. `isKnown` is true if its name already stands for a worker. */
+export function executorMistake(
+  name: string,
+  { command, acp }: { command?: unknown; acp?: unknown },
+  isKnown = false,
+): string | undefined {
+  if (command && acp) return `the executor ${JSON.stringify(name)} has both command and acp; keep one`;
+  if (command || acp || isKnown || BUILT_IN_EXECUTORS.includes(name)) return undefined;
+  return `the executor ${JSON.stringify(name)} needs a command, or acp`;
+}
 
 export const headSchema = z.strictObject({
   workflow: text.optional().describe("The workflow's name. The file's name by default."),

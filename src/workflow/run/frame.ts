@@ -11,6 +11,8 @@ export interface RunSettings {
   overrides: Overrides;
   /** For jobs that name none. Several, to fall back through, have commas between them. */
   executor: string;
+  /** The vendors' CLIs that `unlike` chooses among, in order. */
+  vendors(): string[];
   /** The workflow's own files, relative to the workspace. */
   protect: string[];
   /** The configuration's defaults for inputs. */

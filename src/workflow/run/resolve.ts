@@ -10,18 +10,13 @@ import type { Frame } from "./frame.ts";
 import { renderCommand, renderEnv, renderList, renderOptional, renderWords, renderWrite } from "./render.ts";
 import type { LeafPhase, Site, Step } from "./stage.ts";
 
-const OTHER_VENDOR = new Map([
-  ["claude", "codex"],
-  ["codex", "claude"],
-]);
-
 /** For a job that names no executor. One with a model keeps to the default, whose model that is. */
 async function defaultExecutors(phase: JobPhase, { names, settings }: Frame): Promise<string[]> {
-  const other = OTHER_VENDOR.get((await renderOptional(phase.unlike, names)) ?? "");
-  if (other === undefined || (settings.overrides.model ?? phase.model) !== undefined) {
-    return settings.executor.split(",");
-  }
-  return [...new Set([other, ...settings.executor.split(",")])];
+  const author = await renderOptional(phase.unlike, names);
+  const hasModel = (settings.overrides.model ?? phase.model) !== undefined;
+  const vendors = author === undefined || hasModel ? [] : settings.vendors();
+  const others = vendors.includes(author ?? "") ? vendors.filter((name) => name !== author) : [];
+  return [...new Set([...others, ...settings.executor.split(",")])];
 }
 
 /** A reviewer that the user named wins over --executor, which would have the author review its own work. */

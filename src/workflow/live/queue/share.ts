@@ -33,6 +33,7 @@ export function allowanceFor(
   return {
     unpriced: run.allowance.unpriced,
     signal: AbortSignal.any([run.allowance.signal, controller.signal]),
+    limitsTokens: () => (share.tokens ?? run.ledger.budget.tokens) !== undefined,
     usdLeft() {
       const ofRun = run.allowance.usdLeft();
       return share.usd === undefined ? ofRun : Math.min(share.usd - spend.knownUsd, ofRun ?? Infinity);

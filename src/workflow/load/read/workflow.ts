@@ -4,7 +4,7 @@ import type { Input, Json, Workflow } from "../../model.ts";
 import { isMap } from "../../values/value.ts";
 import { conform } from "../conform.ts";
 import { convertInput } from "../inputs.ts";
-import { BUILT_IN_EXECUTORS, headSchema, inputSchema, jobSettingsSchema, phaseSchemas } from "../schema.ts";
+import { executorMistake, headSchema, inputSchema, jobSettingsSchema, phaseSchemas } from "../schema.ts";
 import type { YamlPosition } from "../yaml-position.ts";
 import { translate } from "./original-format.ts";
 import { type Defaults, readPhases } from "./phase.ts";
@@ -26,12 +26,9 @@ export function readWorkflow(value: Json, place: YamlPosition, outer: Reading): 
   if (head.workflow && head.name) place.at("name").key.error("workflow and name mean the same; keep one");
 
   const executors = head.executors ?? {};
-  for (const [name, { command }] of Object.entries(executors)) {
-    if (command || BUILT_IN_EXECUTORS.includes(name) || outer.executors.includes(name)) continue;
-    place
-      .at("executors")
-      .at(name)
-      .key.error(`the executor ${quote(name)} needs a command`);
+  for (const [name, settings] of Object.entries(executors)) {
+    const mistake = executorMistake(name, settings, outer.executors.includes(name));
+    if (mistake) place.at("executors").at(name).key.error(mistake);
   }
   // Faulty settings leave the names declared.
   const declared = isMap(value.executors) ? Object.keys(value.executors) : [];
