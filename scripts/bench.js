@@ -13,8 +13,8 @@ if (unknown !== undefined) {
   process.exit(2);
 }
 
-// The remote benchmark needs Temporal's packages.
-if (names.includes("remote")) process.argv.push("--peers");
+// These need the peers: Temporal's packages, or playwright-core.
+if (names.some((name) => name === "remote" || name.startsWith("web-"))) process.argv.push("--peers");
 await import("./setup.js");
 for (const name of names) {
   console.log(`\n${name}\n`);

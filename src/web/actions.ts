@@ -10,6 +10,7 @@ import {
 } from "../runtime/chat/conversation.ts";
 import type { Host } from "../runtime/plan/host.ts";
 import { resumeRun } from "../runtime/run/resume.ts";
+import type { Undone } from "../runtime/run/undo.ts";
 import { UsageError } from "../text/usage-error.ts";
 import type { Decision } from "../workflow/live/person.ts";
 
@@ -28,6 +29,9 @@ export type ChatUpdate =
   /** A piece of the reply that is being written. The `first` of a reply replaces the reply before. */
   | { type: "text"; text: string; first: boolean }
   | ({ type: "done" } & Pick<TurnResult, "status" | "output" | "repeated">);
+
+type Send = (update: ChatUpdate) => void;
+type Work<T> = (conversation: ConversationRun, signal: AbortSignal) => Promise<T>;
 
 export class Actions {
   readonly #settings: ActionSettings;
@@ -54,31 +58,24 @@ export class Actions {
     });
   }
 
-  /** A conversation is open only for the length of a turn, so that a terminal can take the next one. */
-  async say(
-    session: string,
-    message: { id: string; text: string },
-    send: (update: ChatUpdate) => void,
-  ): Promise<void> {
-    const chat = this.#chats.get(session) ?? { queue: pLimit(1), stopper: new AbortController() };
-    this.#chats.set(session, chat);
-    refuseWhenFull(chat.queue);
-    const signal = AbortSignal.any([this.#settings.signal, chat.stopper.signal]);
-
-    await this.#track(
-      chat.queue(async () => {
-        const { root, chat: options } = this.#settings;
-        const conversation = await ConversationRun.open(
-          { ...options, workspace: root, session },
-          streaming(send),
-        );
-        send({ type: "opened" });
-        const { status, output, repeated } = await conversation
-          .send(message.text, { messageId: message.id, signal })
-          .finally(() => conversation.close());
-        send({ type: "done", status, output, repeated });
-      }),
+  say(session: string, { id, text }: { id: string; text: string }, send: Send): Promise<void> {
+    return this.#takeTurn(session, send, (conversation, signal) =>
+      conversation.send(text, { messageId: id, signal }),
     );
+  }
+
+  /** `seen` is the key of the turn that the page shows as the last. */
+  retry(session: string, seen: string, send: Send): Promise<void> {
+    return this.#takeTurn(session, send, (conversation, signal) => conversation.retry({ seen, signal }));
+  }
+
+  undo(session: string, seen: string): Promise<Undone> {
+    return this.#inConversation(session, {}, (conversation) => conversation.undo(seen));
+  }
+
+  /** Opening a conversation closes a turn that was killed, and records what that had changed. */
+  recover(session: string): Promise<void> {
+    return this.#inConversation(session, {}, () => Promise.resolve());
   }
 
   /** Interrupts a conversation's turn, and those that wait behind it. */
@@ -95,6 +92,30 @@ export class Actions {
     await Promise.allSettled(this.#running);
   }
 
+  async #takeTurn(session: string, send: Send, take: Work<TurnResult>): Promise<void> {
+    const { status, output, repeated } = await this.#inConversation(session, streaming(send), (...given) => {
+      send({ type: "opened" });
+      return take(...given);
+    });
+    send({ type: "done", status, output, repeated });
+  }
+
+  /** A conversation is open only for the length of one action, so that a terminal can take the next turn. */
+  async #inConversation<T>(session: string, host: Host, work: Work<T>): Promise<T> {
+    const chat = this.#chats.get(session) ?? { queue: pLimit(1), stopper: new AbortController() };
+    this.#chats.set(session, chat);
+    refuseWhenFull(chat.queue);
+    const signal = AbortSignal.any([this.#settings.signal, chat.stopper.signal]);
+
+    return this.#track(
+      chat.queue(async () => {
+        const { root, chat: options } = this.#settings;
+        const conversation = await ConversationRun.open({ ...options, workspace: root, session }, host);
+        return work(conversation, signal).finally(() => conversation.close());
+      }),
+    );
+  }
+
   #track<T>(work: Promise<T>): Promise<T> {
     this.#running.add(work);
     return work.finally(() => this.#running.delete(work));
@@ -102,7 +123,7 @@ export class Actions {
 }
 
 /** The built-in agent's replies come in pieces, and those of other workers whole. */
-function streaming(send: (update: ChatUpdate) => void): Host {
+function streaming(send: Send): Host {
   const isTurn = (key: string): boolean => !key.includes("/");
   let mask: ((piece: string) => string) | undefined;
   return {

@@ -2,8 +2,7 @@
 import { type Context, Hono } from "hono";
 import * as z from "zod";
 import { listRuns, type RunEntry } from "../journal/file/runs.ts";
-import { type RunDescription } from "../journal/folds/describe-run.ts";
-import { describeRun } from "../journal/folds/describe-run.ts";
+import { describeRun, type RunDescription } from "../journal/folds/describe-run.ts";
 import { statsOf } from "../journal/folds/stats.ts";
 import { stateFolder } from "../paths/project.ts";
 import { citedSource } from "../runtime/records/cited-source.ts";
@@ -13,10 +12,12 @@ import { UsageError } from "../text/usage-error.ts";
 import { learnSecrets } from "../verify/secrets/env-files.ts";
 import type { Actions, ChatUpdate } from "./actions.ts";
 import { changeRoutes } from "./change-routes.ts";
+import { InboxRows } from "./inbox/rows.ts";
+import { type Inbox, inboxQuerySchema, selectRows } from "./inbox/select.ts";
 import { json, jsonLines } from "./respond.ts";
 import { type RunUpdate, watchRun } from "./watch-run.ts";
 
-export interface RunList {
+interface RunList {
   workspace: string;
   runs: RunDescription[];
   problems: string[];
@@ -34,11 +35,17 @@ const messageSchema = z.object({
   text: z.string().regex(/\S/, "The message is empty"),
 });
 
-async function bodyOf<Body>(context: Context, schema: z.ZodType<Body>): Promise<Body> {
-  const parsed = schema.safeParse(await context.req.json().catch(() => undefined));
-  if (!parsed.success) throw new UsageError(z.prettifyError(parsed.error));
-  return parsed.data;
+const turnSchema = z.object({ turn: z.string() });
+const readSchema = z.object({ unread: z.hash("sha256") });
+
+function parsed<Value>(given: unknown, schema: z.ZodType<Value>): Value {
+  const { success, data, error } = schema.safeParse(given);
+  if (!success) throw new UsageError(z.prettifyError(error));
+  return data;
 }
+
+const bodyOf = async <Body>(context: Context, schema: z.ZodType<Body>): Promise<Body> =>
+  parsed(await context.req.json().catch(() => undefined), schema);
 
 export function routes(root: string, actions: Actions): Hono {
   function runOf(context: Context): RunEntry {
@@ -47,6 +54,7 @@ export function routes(root: string, actions: Actions): Hono {
     return entry;
   }
 
+  const inbox = new InboxRows(stateFolder(), root);
   const api = new Hono();
   api.use((_context, next) => learnSecrets(root).then(next));
   api.get("/runs", (context) => {
@@ -57,6 +65,11 @@ export function routes(root: string, actions: Actions): Hono {
       problems: problems.map(({ message }) => message),
     };
     return json(context, list);
+  });
+  api.get("/inbox", (context) => {
+    const query = parsed(context.req.query(), inboxQuerySchema);
+    const { rows, problems } = inbox.read();
+    return json(context, { workspace: root, ...selectRows(rows, query), problems } satisfies Inbox);
   });
   api.get("/stats", (context) => json(context, statsOf(stateFolder(), root)));
 
@@ -77,6 +90,10 @@ export function routes(root: string, actions: Actions): Hono {
     await actions.decide(runOf(context), request, decision);
     return json(context, {});
   });
+  api.post("/runs/:run/read", async (context) => {
+    inbox.markAsRead(runOf(context), (await bodyOf(context, readSchema)).unread);
+    return json(context, {});
+  });
 
   api.post("/conversations/:run/messages", async (context) => {
     const message = await bodyOf(context, messageSchema);
@@ -86,6 +103,17 @@ export function routes(root: string, actions: Actions): Hono {
   });
   api.post("/conversations/:run/cancel", (context) => {
     actions.cancel(context.req.param("run"));
+    return json(context, {});
+  });
+  api.post("/conversations/:run/retry", async (context) => {
+    const [{ id }, { turn }] = [runOf(context), await bodyOf(context, turnSchema)];
+    return jsonLines<ChatUpdate>(context, (send) => actions.retry(id, turn, (update) => void send(update)));
+  });
+  api.post("/conversations/:run/undo", async (context) =>
+    json(context, await actions.undo(runOf(context).id, (await bodyOf(context, turnSchema)).turn)),
+  );
+  api.post("/conversations/:run/recover", async (context) => {
+    await actions.recover(runOf(context).id);
     return json(context, {});
   });
   return api;

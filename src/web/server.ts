@@ -52,6 +52,11 @@ export async function startWeb({ port, ...settings }: ActionSettings & { port: n
     );
   }
 
+  // The first reading of many journals takes a while, so it is done before the address can be opened.
+  await app.request("/api/inbox?limit=0", {
+    headers: { host: "localhost", authorization: `Bearer ${token}` },
+  });
+
   const bound = server.address() as AddressInfo;
   return {
     url: `http://${bound.address}:${bound.port}/#token=${token}`,

@@ -9,7 +9,9 @@ import { hasWriter, type RunEntry, type RunState, statusOf } from "../journal/fi
 import { Bookkeeper } from "../journal/folds/bookkeeper.ts";
 import type { Line } from "../journal/words/line.ts";
 import { logLines } from "../journal/words/log.ts";
+import { Turns } from "../runtime/chat/turns.ts";
 import { runView, type RunView } from "./run-view.ts";
+import { type TurnView, turnViews } from "./turn-view.ts";
 
 export type LogLine = Line & { ts: string; key: string | undefined };
 
@@ -17,6 +19,8 @@ export type LogLine = Line & { ts: string; key: string | undefined };
 export interface RunUpdate {
   view: RunView;
   lines: LogLine[];
+  /** Of a conversation. */
+  turns: TurnView[];
 }
 
 /** It goes on after the run has stopped, since anyone may resume it. */
@@ -27,8 +31,8 @@ export async function watchRun(
 ): Promise<void> {
   const path = journalPath(folder);
   const cursor = { bytes: 0, seq: 0 };
-  const messages = new Map<string, string>();
   let books: Bookkeeper | undefined;
+  let turns: Turns | undefined;
   let last: JournalEvent | undefined;
   let shown: { size: number | undefined; status: RunState } | undefined;
 
@@ -45,18 +49,20 @@ export async function watchRun(
     for (const event of eventsAfter(path, cursor)) {
       if (books) books.add(event);
       else books = new Bookkeeper([event]);
-      if (event.type === "message.received") messages.set(event.key, event.text);
+      (turns ??= new Turns(books.ledger)).add(event);
       const place = { ts: event.ts, key: "key" in event ? event.key : undefined };
       for (const line of logLines(event, books.ledger)) {
         if (line.tone !== "quiet") lines.push({ ...line, ...place });
       }
       last = event;
     }
-    if (!books || !last) continue;
+    if (!books || !turns || !last) continue;
 
     // A run that has settled takes no decision until its process has let go of it.
     const status = live ? "running" : statusOf({ folder, start, last });
     shown = { size, status };
-    await send({ view: runView(books, { status, updated: last.ts, messages }), lines });
+    const messages = new Map([...turns.messages].map(([key, { text }]) => [key, text]));
+    const view = runView(books, { status, updated: last.ts, messages });
+    await send({ view, lines, turns: turnViews(books.ledger, turns, status) });
   }
 }

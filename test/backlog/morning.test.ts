@@ -149,8 +149,8 @@ test(
 
     await table.getByRole("button", { name: "Do two" }).click();
     await expectText(page.getByLabel("Decision")).toContain("Second?");
-    await page.getByLabel("Your answer").fill("That one.");
-    await page.getByRole("button", { name: "Answer", exact: true }).click();
+    await page.getByLabel("Decision").getByLabel("Your answer").fill("That one.");
+    await page.getByLabel("Decision").getByRole("button", { name: "Answer", exact: true }).click();
     await expectText(table).toMatch(/Do two\s+landed/);
     expect(callsOf("two")[1].prompt).toContain("That one.");
   },

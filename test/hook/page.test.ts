@@ -6,19 +6,23 @@ import { expectText, openPage, serve } from "../web/open.ts";
 import { conversationIn } from "./conversation.ts";
 
 test(
-  "the page shows a turn's proof and change, and takes no message",
+  "the page shows a turn as open, then with its proof and change, and takes no message",
   { tags: ["chromium", "peers", "bwrap"] },
   async () => {
     const project = createProject(RED);
     const agent = conversationIn(project);
     await agent.prompt("Count the quantity.");
-    project.write({ "src/cart.js": FIXED_CART });
-    const [run] = /\w+$/.exec((await agent.stop()).systemMessage);
-
     const page = await openPage((await serve(project)).url);
-    await page.getByRole("link", { name: run }).click();
-    await expectText(page.locator("main")).toContain(COUNTS_ID);
-    await expectText(page.getByLabel("Changes")).toContain(FIXED_CART.trim());
-    expect(await page.locator('textarea, a[href^="#/chat/"]').count()).toBe(0);
+    await expectText(page.getByLabel("Runs").locator(".status")).toBe("open");
+    await page.getByRole("link", { name: "Count the quantity." }).click();
+    const turn = page.getByRole("article");
+    await expectText(turn.locator(".status")).toBe("open");
+
+    project.write({ "src/cart.js": FIXED_CART });
+    await agent.stop();
+    await expectText(turn.getByLabel("Proof")).toContain(COUNTS_ID);
+    await turn.getByText("Changed src/cart.js").click();
+    await expectText(turn.getByLabel("Changes")).toContain(FIXED_CART.trim());
+    expect(await page.locator("textarea, .actions button").count()).toBe(0);
   },
 );

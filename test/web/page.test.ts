@@ -2,7 +2,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { call, startModelServer } from "../support/model-server.ts";
 import { block, createProject, fact } from "../support/project.ts";
 import { BUGGY, FIXED, sampleRun } from "../support/sample-run.ts";
 import { runFlow, scriptedWorker, workflowFile } from "../support/scripted.ts";
@@ -69,16 +68,6 @@ describe("the page", { tags: ["chromium", "peers"], timeout: 300_000 }, () => {
       [".bar", ".track"].map((part) => chart.locator(part).first().boundingBox()),
     );
     expect(bar.width / track.width).toBeCloseTo(0.5);
-
-    const background = () => page.evaluate("getComputedStyle(document.body).backgroundColor");
-    const light = await background();
-    await page.emulateMedia({ colorScheme: "dark" });
-    expect(await background()).not.toBe(light);
-
-    await page.setViewportSize({ width: 390, height: 700 });
-    await page.getByRole("link", { name: "Runs" }).click();
-    const status = await page.locator("tbody .status").boundingBox();
-    expect(status.x + status.width).toBeLessThan(390);
   });
 
   test("follows another process's parallel jobs as bars, then answers, sends a job back and rejects a command", async () => {
@@ -99,7 +88,7 @@ describe("the page", { tags: ["chromium", "peers"], timeout: 300_000 }, () => {
         { name: "hang", command: "true", humanConfirm: true },
       ]),
     ]);
-    await page.locator("tbody a").click();
+    await page.getByLabel("Runs").getByRole("link").click();
     const barOf = (name) =>
       button(page, `both › ${name}, running`).locator(".bar.live", { hasText: "scripted" }).boundingBox();
     await expect
@@ -143,33 +132,6 @@ describe("the page", { tags: ["chromium", "peers"], timeout: 300_000 }, () => {
     await expectText(page.getByLabel("Phase")).toMatch(/^hang\s+failed: approval/);
   });
 
-  test("chats: a reply streams, a turn can be cancelled, and the next is checked", async () => {
-    const project = createProject({ "a.txt": "one\n" });
-    const model = await startModelServer();
-    model.script(
-      { text: "Let me think.", cut: "stall" },
-      call("read", { path: "a.txt" }),
-      `It says:\n\`\`\`text\none\n\`\`\`\n${TRUE}`,
-    );
-    const { url } = await serve(project, { env: model.env() });
-    const page = await openPage(url);
-    await page.getByRole("link", { name: "New conversation" }).click();
-
-    await page.getByLabel("Message").fill("Ponder.");
-    await page.keyboard.press("Enter");
-    await expectText(page.getByRole("article")).toMatch(/Let me think\..*running/s);
-    await button(page, "Cancel").click();
-    await expectText(page.getByRole("article")).toContain("interrupted");
-
-    await page.getByLabel("Message").fill("What does a.txt say?");
-    await button(page, "Send").click();
-    const answered = /^It says:\s+one\s+accepted agent.*1 true claim/;
-    await expectText(page.getByRole("article").nth(1)).toMatch(answered);
-    await page.reload();
-    await expectText(page.getByRole("article").nth(1)).toMatch(answered);
-    await expectText(page.locator("article pre")).toBe("one\n");
-  });
-
   test("keeps a model's text as text, and shows nothing without the token", async () => {
     const markup = "<img src=x onerror=\"document.title='run'\"><b>bold</b>";
     const project = createProject();
@@ -189,6 +151,6 @@ describe("the page", { tags: ["chromium", "peers"], timeout: 300_000 }, () => {
     expect(await page.locator("main img, main b").count()).toBe(0);
     await button(page, "Log").click();
     await expectText(page.getByLabel("Log")).toContain(markup);
-    expect(await page.title()).toBe("harness-kit");
+    expect(await page.title()).toBe("project · harness-kit");
   });
 });

@@ -24,6 +24,7 @@ const until = (check) => vi.waitFor(check, { timeout: 60_000, interval: 200 });
 test("the routes are those on record, and the manual lists them", () => {
   const record = [
     "GET /api/runs",
+    "GET /api/inbox",
     "GET /api/stats",
     "GET /api/runs/:run/updates",
     "GET /api/runs/:run/diff",
@@ -33,8 +34,12 @@ test("the routes are those on record, and the manual lists them", () => {
     "GET /api/runs/:run/outputs/:seq",
     "GET /api/runs/:run/attempts/:seq/claims/:index/source",
     "POST /api/runs/:run/decision",
+    "POST /api/runs/:run/read",
     "POST /api/conversations/:run/messages",
     "POST /api/conversations/:run/cancel",
+    "POST /api/conversations/:run/retry",
+    "POST /api/conversations/:run/undo",
+    "POST /api/conversations/:run/recover",
   ];
   const answered = routes().routes.filter(({ method }) => method !== "ALL");
   expect(answered.map(({ method, path }) => `${method} /api${path}`)).toEqual(record);
@@ -106,6 +111,7 @@ test("no key reaches the browser in a reply, a cited file or a patch, and no run
   const [{ seq }] = run.events("attempt.started");
   for (const response of [
     await api("/runs"),
+    await api("/inbox"),
     await api(`/runs/${run.run}/diff?rejected=false`),
     await api(`/runs/${run.run}/attempts/${seq}/claims/0/source`),
   ]) {

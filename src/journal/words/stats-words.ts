@@ -2,7 +2,7 @@
 import { count, formatUsd } from "../../text/format.ts";
 import type { Dimension, Stats, StatsRow } from "../folds/stats.ts";
 
-export const DIMENSIONS: Dimension[] = ["executor", "model", "workflow", "phase"];
+export const DIMENSIONS: [Dimension, ...Dimension[]] = ["executor", "model", "workflow", "phase"];
 
 /** Such as "4 jobs in 2 runs, at least $0.15 spent". */
 export function statsHeadline({ runs, spent: { usd, unpricedAttempts }, by }: Stats): string {
@@ -21,6 +21,11 @@ export function formatShare(part: number, whole: number): string {
   const percent = Math.round((100 * part) / whole);
   const shown = part > 0 && percent === 0 ? "<1" : part < whole && percent === 100 ? ">99" : percent;
   return `${shown}% (${part}/${whole})`;
+}
+
+export function formatSpent({ usd, pricedJobs, jobs }: StatsRow): string {
+  if (usd === null) return "unknown";
+  return pricedJobs < jobs ? `${formatUsd(usd)} (${pricedJobs}/${jobs} priced)` : formatUsd(usd);
 }
 
 export function formatCostPerAccepted({ usd, usdPerAccepted, pricedJobs, jobs }: StatsRow): string {

@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import { formatDuration } from "../../text/format.ts";
 import type { AttemptView, CheckView } from "../run-view.ts";
 import { Claims } from "./claims.tsx";
-import { Facts, Mark, Problem, spent, toneOf } from "./parts.tsx";
+import { Facts, Mark, Problem, spent, Status } from "./parts.tsx";
 import { withoutCodes } from "./plain-text.ts";
 import { Proof } from "./proof.tsx";
 import { Folded, Printed } from "./texts.tsx";
@@ -49,8 +49,7 @@ export function Attempt({
       onToggle={(event) => event.currentTarget.open !== open && setToggled(!open)}
     >
       <summary>
-        Attempt {attempt.attempt}{" "}
-        <span class={`status ${result === "accepted" ? "plain" : toneOf(result)}`}>{result}</span>{" "}
+        Attempt {attempt.attempt} <Status status={result} />{" "}
         <Facts items={[executor, model, result !== "running" && formatDuration(elapsedMs), spent(usage)]} />
       </summary>
       <Problem text={withoutCodes(attempt.message ?? "")} tone={result === "failed" ? "bad" : "plain"} />

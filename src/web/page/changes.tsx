@@ -9,9 +9,10 @@ import { UnsentNotes } from "./change/note-editor.tsx";
 import { notesKey } from "./change/notes.ts";
 import { ChangeViewer } from "./change/viewer.tsx";
 import { DecisionCard } from "./decision-card.tsx";
+import { TrustBadge } from "./parts.tsx";
 import { withoutCodes } from "./plain-text.ts";
 import { fullName, go, ownRequest, taskAround, WHOLE } from "./run-address.ts";
-import { OpenPoints, TrustBadge, TrustLine } from "./trust.tsx";
+import { OpenPoints, TrustLine } from "./trust.tsx";
 
 /** A task, or a phase outside every task, whose change can be read by itself. */
 interface Part {

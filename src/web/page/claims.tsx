@@ -8,7 +8,7 @@ import { Problem } from "./parts.tsx";
 import { withoutCodes } from "./plain-text.ts";
 import { Printed, WorkerSays } from "./texts.tsx";
 
-const isFalse = ({ status, correctedTo }: Quote): boolean => status === "FAIL" && !correctedTo;
+export const isFalse = ({ status, correctedTo }: Quote): boolean => status === "FAIL" && !correctedTo;
 
 function verdictOn(quote: Quote): { tone: string; words: string } {
   const isAbsence = quote.quote === undefined;

@@ -1,14 +1,17 @@
 import { useEffect, useState } from "preact/hooks";
 import type { RunView } from "../run-view.ts";
+import type { TurnView } from "../turn-view.ts";
 import type { LogLine, RunUpdate } from "../watch-run.ts";
 import { Disconnected, lost, request, requestLines } from "./api.ts";
 
 export interface Loaded<Data> {
   data?: Data | undefined;
-  error?: string;
+  error?: string | undefined;
 }
 
 const RECONNECT_MS = 1000;
+const POLL_MS = 2000;
+const LONGEST_POLL_MS = 30_000;
 
 /** Does `load`, and again for as long as the server is out of reach. It returns what stops that. */
 function keepTrying(
@@ -42,6 +45,41 @@ export function useData<Data>(path: string | undefined, version?: unknown): Load
   return state && state.path === path ? state : {};
 }
 
+/**
+ * Loads `path` again and again, and at once when `version` changes. What is shown stays until its replacement has
+ * come, even if that is of another path.
+ */
+export function usePolled<Data>(
+  path: string | undefined,
+  { whileHidden = false, version }: { whileHidden?: boolean; version?: unknown } = {},
+): Loaded<Data> {
+  const [state, setState] = useState<Loaded<Data>>({});
+  const visible = useVisible();
+  useEffect(() => {
+    if (path === undefined || !(visible || whileHidden)) return undefined;
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    let isCurrent = true;
+    async function poll(wanted: string): Promise<void> {
+      const began = performance.now();
+      const loaded = await request<Data>(wanted).then(
+        (data) => ({ data, error: undefined }),
+        ({ message }: Error) => ({ error: message }),
+      );
+      if (!isCurrent) return;
+      setState((shown) => ({ ...shown, ...loaded }));
+      // A slow answer is asked for less often, so that the server has time for its work.
+      const pause = Math.min(Math.max(POLL_MS, 5 * (performance.now() - began)), LONGEST_POLL_MS);
+      timer = setTimeout(() => void poll(wanted), pause);
+    }
+    void poll(path);
+    return () => {
+      isCurrent = false;
+      clearTimeout(timer);
+    };
+  }, [path, version, visible]);
+  return state;
+}
+
 /** The time, renewed every `ms` while the page can be seen. Without `ms` it stands still. */
 export function useNow(ms: number | undefined): number {
   const [now, setNow] = useState(Date.now);
@@ -71,18 +109,24 @@ function useVisible(): boolean {
   return visible;
 }
 
+export interface FollowedRun {
+  view: RunView;
+  log: LogLine[];
+  turns: TurnView[];
+}
+
 /** A run as it goes on. After a dropped connection it catches up, and has an `error` until then. */
-export function useRun(id: string | undefined): Loaded<{ view: RunView; log: LogLine[] }> {
-  const [state, setState] = useState<Loaded<{ view: RunView; log: LogLine[] }>>({});
+export function useRun(id: string | undefined): Loaded<FollowedRun> {
+  const [state, setState] = useState<Loaded<FollowedRun>>({});
   const visible = useVisible();
   useEffect(() => {
     if (id === undefined || !visible) return undefined;
     function follow(signal: AbortSignal): Promise<never> {
       // Each connection sends the log from its start.
       let log: LogLine[] = [];
-      const onUpdate = ({ view, lines }: RunUpdate): void => {
+      const onUpdate = ({ view, lines, turns }: RunUpdate): void => {
         log = log.concat(lines);
-        setState({ data: { view, log } });
+        setState({ data: { view, log, turns } });
       };
       return requestLines(`/runs/${id}/updates`, onUpdate, { signal }).then(lost);
     }

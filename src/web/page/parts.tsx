@@ -1,6 +1,8 @@
 // The small pieces that every page uses.
 import type { ComponentChildren, VNode } from "preact";
+import type { Trust } from "../../journal/events/trust.ts";
 import type { Usage } from "../../journal/events/worker-events.ts";
+import { trustLabel, trustTone } from "../../journal/words/trust-words.ts";
 import { formatUsage, hasUsage } from "../../journal/words/usage.ts";
 
 const TONES: Partial<Record<string, string>> = {
@@ -9,27 +11,23 @@ const TONES: Partial<Record<string, string>> = {
   rejected: "bad",
   paused: "warning",
   interrupted: "warning",
-  unverified: "warning",
   running: "live",
+  open: "live",
 };
 
 export const toneOf = (status: string): string => TONES[status] ?? "plain";
 
-/** What nobody checked is never shown as a pass. */
-export const wordFor = (status: string, verified: boolean | undefined): string =>
-  status === "accepted" && verified === false ? "unverified" : status;
+/** How a run or a phase stands. That it was accepted says nothing of what was checked, so this is never green. */
+export function Status({ status, reason }: { status: string; reason?: string | null }): VNode {
+  const tone = status === "accepted" ? "plain" : toneOf(status);
+  return <span class={`status ${tone}`}>{reason ? `${status}: ${reason}` : status}</span>;
+}
 
-export function Status({
-  status,
-  reason,
-  verified,
-}: {
-  status: string;
-  reason?: string | null;
-  verified?: boolean | undefined;
-}): VNode {
-  const word = wordFor(status, verified);
-  return <span class={`status ${toneOf(word)}`}>{reason ? `${word}: ${reason}` : word}</span>;
+/** How far work has been checked. Only what is proved is green. */
+export function TrustBadge({ trust }: { trust: Trust }): VNode | null {
+  return trust.level === "none" ? null : (
+    <span class={`status ${trustTone(trust)}`}>{trustLabel(trust)}</span>
+  );
 }
 
 export function Mark({ ok }: { ok: boolean }): VNode {
@@ -37,25 +35,6 @@ export function Mark({ ok }: { ok: boolean }): VNode {
     <span class={`mark ${ok ? "good" : "bad"}`} role="img" aria-label={ok ? "passed" : "failed"}>
       {ok ? "✓" : "✗"}
     </span>
-  );
-}
-
-/** A model's answer. Fenced code gets a fixed-width font, and nothing else of Markdown is read. */
-export function Answer({ text }: { text: string }): VNode {
-  // What the fences hold comes at the odd places.
-  const parts = text.split(/^```\w*\n(.*?)^```$/ms);
-  return (
-    <>
-      {parts.map((part, index) =>
-        index % 2 === 1 ? (
-          <pre key={index}>{part}</pre>
-        ) : (
-          <p key={index} class="text">
-            {part.trim()}
-          </p>
-        ),
-      )}
-    </>
   );
 }
 

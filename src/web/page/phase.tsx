@@ -1,5 +1,4 @@
 import type { VNode } from "preact";
-import type { Trust } from "../../journal/events/trust.ts";
 import type { PhaseView, RunView } from "../run-view.ts";
 import type { LogLine } from "../watch-run.ts";
 import { useAddress } from "./address.ts";
@@ -8,7 +7,7 @@ import { UnsentNotes } from "./change/note-editor.tsx";
 import { notesKey } from "./change/notes.ts";
 import { ChangeViewer } from "./change/viewer.tsx";
 import { Log } from "./log.tsx";
-import { Facts, localTime, spent, toneOf } from "./parts.tsx";
+import { Facts, localTime, spent, Status } from "./parts.tsx";
 import { PhaseOutput } from "./phase-output.tsx";
 import { withoutCodes } from "./plain-text.ts";
 import { fullName, go, ownRequest, taskAround } from "./run-address.ts";
@@ -16,13 +15,6 @@ import { TrustLine } from "./trust.tsx";
 
 const LATEST_LINES = 8;
 const DECISIONS = { approve: "Approved", reject: "Rejected", answer: "Answered" };
-
-/** That work was accepted says nothing of how it was checked, so only its trust can be green. */
-export function Standing(props: { status: string; reason: string | null; trust: Trust }): VNode {
-  const { status, reason, trust } = props;
-  const tone = status === "accepted" && trust.level !== "none" ? "plain" : toneOf(status);
-  return <span class={`status ${tone}`}>{reason ? `${status}: ${reason}` : status}</span>;
-}
 
 /** The phase's change, or what one of its attempts changed since the one before. */
 function PhaseChange({ view, phase }: { view: RunView; phase: PhaseView }): VNode | null {
@@ -82,7 +74,7 @@ export function Phase({ view, phase, log }: { view: RunView; phase: PhaseView; l
       <section class="card" aria-label="Phase">
         <header>
           <h2>{withoutCodes(fullName(phase))}</h2>
-          <Standing {...phase} />
+          <Status status={phase.status} reason={phase.reason} />
           <Facts
             items={[
               command ? <code>{command}</code> : kind,

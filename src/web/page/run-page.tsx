@@ -8,8 +8,8 @@ import { Changes } from "./changes.tsx";
 import { DecisionCard } from "./decision-card.tsx";
 import { useRun, useWorkingTime } from "./hooks.ts";
 import { Log } from "./log.tsx";
-import { Facts, localTime, Problem, spent, Tabs, toneOf } from "./parts.tsx";
-import { Phase, Standing } from "./phase.tsx";
+import { Facts, localTime, Problem, spent, Status, Tabs, toneOf } from "./parts.tsx";
+import { Phase } from "./phase.tsx";
 import { withoutCodes } from "./plain-text.ts";
 import { go, ownRequest, type Tab, TABS, taskAround, useShown } from "./run-address.ts";
 import { Tasks } from "./tasks.tsx";
@@ -21,7 +21,7 @@ function Header({ view }: { view: RunView }): VNode {
   return (
     <header>
       <h1>{view.workflow}</h1>
-      <Standing {...view} />
+      <Status status={view.status} reason={view.reason} />
       <Facts
         items={[
           <code>{view.run}</code>,
@@ -30,9 +30,7 @@ function Header({ view }: { view: RunView }): VNode {
           formatDuration(elapsedMs),
           spent(view.usage, view.knownUsd),
           view.branch && <code>{view.branch}</code>,
-          view.kind === "conversation" && !view.cli && (
-            <a href={`#/chat/${view.run}`}>Back to the messages</a>
-          ),
+          view.kind === "conversation" && <a href={`#/chat/${view.run}`}>Back to the messages</a>,
         ]}
       />
       {view.task && <p class="text">{withoutCodes(view.task)}</p>}
@@ -62,7 +60,8 @@ function Run({ view, log, error }: { view: RunView; log: LogLine[]; error: strin
   const { run, status, phases } = view;
   const { tab, phase, change, kept } = useShown(view);
   const request = ownRequest(view);
-  const ofTask = taskAround(view, phase?.key)?.request;
+  const shownTask = taskAround(view, tab === "changes" ? change : tab === "phases" ? phase?.key : undefined);
+  const ofTask = shownTask?.request;
   const settled = phases.map(({ outputSeq }) => outputSeq).join() + view.after + status;
   const tabs = useRef<HTMLDivElement>(null);
 
@@ -89,7 +88,15 @@ function Run({ view, log, error }: { view: RunView; log: LogLine[]; error: strin
         <Ending view={view} />
       )}
       {request && status === "failed" && <Problem text={view.nextSteps.join("\n")} tone="plain" />}
-      {view.tasks.length > 0 && <Tasks tasks={view.tasks} choose={({ key }) => showChange(key)} />}
+      {view.tasks.length > 0 && (
+        <Tasks
+          run={run}
+          shown={shownTask?.key}
+          live={status === "running"}
+          tasks={view.tasks}
+          choose={({ key }) => showChange(key)}
+        />
+      )}
       <div ref={tabs} class="run-tabs">
         <Tabs
           names={Object.values(TABS)}

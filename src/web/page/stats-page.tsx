@@ -1,15 +1,17 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
-import type { Dimension, Stats, StatsRow } from "../../journal/folds/stats.ts";
+import type { Stats, StatsRow } from "../../journal/folds/stats.ts";
 import {
   DIMENSIONS,
   falseClaimsIn,
   formatCodes,
   formatCostPerAccepted,
   formatShare,
+  formatSpent,
+  statsHeadline,
 } from "../../journal/words/stats-words.ts";
 import { count, formatDuration } from "../../text/format.ts";
-import { useData } from "./hooks.ts";
+import { useChoice } from "./address.ts";
+import { usePolled } from "./hooks.ts";
 import { Facts, Problem, Tabs } from "./parts.tsx";
 
 interface Measure {
@@ -34,6 +36,12 @@ const MEASURES: Measure[] = [
     of: (row) => share(row.firstTime, row.jobs - row.unverified),
   },
   {
+    title: "Accepted unverified",
+    tone: "warning",
+    isShare: true,
+    of: (row) => share(row.unverified, row.jobs),
+  },
+  {
     title: "False claims",
     tone: "bad",
     isShare: true,
@@ -53,6 +61,11 @@ const MEASURES: Measure[] = [
     title: "Cost of an accepted job",
     tone: "live",
     of: (row) => ({ value: row.usdPerAccepted, label: formatCostPerAccepted(row) }),
+  },
+  {
+    title: "Spent",
+    tone: "live",
+    of: (row) => ({ value: row.usd, label: formatSpent(row) }),
   },
   {
     title: "Median time of a job",
@@ -90,8 +103,8 @@ function Chart({
 }
 
 export function StatsPage(): VNode {
-  const { data, error } = useData<Stats>("/stats");
-  const [dimension, setDimension] = useState<Dimension>("executor");
+  const { data, error } = usePolled<Stats>("/stats");
+  const [dimension, setDimension] = useChoice("by", DIMENSIONS);
   if (!data) return <Problem text={error} />;
   const rows = data.by[dimension];
   const jobs = rows.reduce((sum, row) => sum + row.jobs, 0);
@@ -99,9 +112,9 @@ export function StatsPage(): VNode {
     <>
       <header>
         <h1>Stats</h1>
-        <Facts items={[`${count(jobs, "job")} in ${count(data.runs, "run")}`]} />
+        <Facts items={[statsHeadline(data)]} />
       </header>
-      {data.problems.map((text) => (
+      {[error, ...data.problems].map((text) => (
         <Problem key={text} text={text} />
       ))}
       <Tabs names={DIMENSIONS} chosen={dimension} choose={setDimension} />

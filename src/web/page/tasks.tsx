@@ -1,58 +1,86 @@
-// The morning's table. Choosing a task shows its job, and what it asks.
+// The morning's table: how each task stands, and a decision on each that asks for one.
 import type { VNode } from "preact";
 import { firstFew } from "../../journal/words/proof-words.ts";
 import type { TaskView } from "../run-view.ts";
+import { Decision } from "./decision.tsx";
+import { TrustBadge } from "./parts.tsx";
+import { withoutCodes } from "./plain-text.ts";
 
-const HEADINGS = ["Task", "Status", "Commit", "Tests fixed", "Findings or question", "Cost"];
+const HEADINGS = ["Task", "Status", "Commit", "Tests fixed", "Cost"];
 const MOST_FIXED = 3;
 
-function Row({ task, choose }: { task: TaskView; choose: (task: TaskView) => void }): VNode {
-  const { name, status, state, tone, commit, fixed, notes, steps, cost } = task;
+interface Props {
+  run: string;
+  /** A process still has the run. */
+  live: boolean;
+  /** The key of the task that is shown in full below the table, with its decision. */
+  shown: string | undefined;
+  /** Shows a task's change. */
+  choose: (task: TaskView) => void;
+}
+
+function Task({ task, run, live, shown, choose }: Props & { task: TaskView }): VNode {
+  const { name, status, state, tone, trust, commit, fixed, notes, steps, cost, request } = task;
+  // That a task landed says nothing of what was checked, which the badge beside it does.
+  const statusTone = state ? "live" : status === "landed" ? "plain" : tone;
+  const commands = request ? [] : steps;
   return (
-    <tr>
-      <td class="words">
-        <button type="button" onClick={() => choose(task)}>
-          {name}
-        </button>
-      </td>
-      <td>
-        <span class={`status ${state ? "live" : tone}`}>{state ?? status}</span>
-      </td>
-      <td>
-        <code>{commit}</code>
-      </td>
-      <td class="words">{firstFew(fixed, MOST_FIXED).join("\n")}</td>
-      <td class="words">
-        {notes.map((note) => (
-          <p key={note}>{note}</p>
-        ))}
-        {steps.map(({ label, command }) => (
-          <p key={label} class="dim">
-            {label}: <code>{command}</code>
-          </p>
-        ))}
-      </td>
-      <td class="number">{cost}</td>
-    </tr>
+    <tbody aria-label={withoutCodes(name)}>
+      <tr>
+        <th scope="row">
+          <button type="button" onClick={() => choose(task)}>
+            {withoutCodes(name)}
+          </button>
+        </th>
+        <td class="badges">
+          <span class={`status ${statusTone}`}>{state ?? status}</span> <TrustBadge trust={trust} />
+        </td>
+        <td>{commit && <code>{commit}</code>}</td>
+        <td class="fixed-tests text" data-label="Fixed: ">
+          {withoutCodes(firstFew(fixed, MOST_FIXED).join("\n")) || undefined}
+        </td>
+        <td class="number">{cost || undefined}</td>
+      </tr>
+      {(request || notes.length + commands.length > 0) && (
+        <tr class="more">
+          <td colSpan={HEADINGS.length}>
+            {notes.map((note, index) => (
+              <p key={index} class="text">
+                {withoutCodes(note)}
+              </p>
+            ))}
+            {commands.map(({ label, command }) => (
+              <p key={label} class="dim">
+                {label}: <code>{command}</code>
+              </p>
+            ))}
+            {request && task.key !== shown && (
+              <Decision key={request.seq} run={run} request={request} live={live} />
+            )}
+            {request && task.key === shown && <p class="dim">Its decision is below, with its work.</p>}
+          </td>
+        </tr>
+      )}
+    </tbody>
   );
 }
 
-export function Tasks({ tasks, choose }: { tasks: TaskView[]; choose: (task: TaskView) => void }): VNode {
+export function Tasks({ tasks, ...props }: Props & { tasks: TaskView[] }): VNode {
   return (
     <section class="card flush tasks" aria-label="Tasks">
       <table>
         <thead>
           <tr>
             {HEADINGS.map((name) => (
-              <th key={name}>{name}</th>
+              <th key={name} class={name === "Cost" ? "number" : undefined}>
+                {name}
+              </th>
             ))}
           </tr>
         </thead>
-        <tbody>
-          {tasks.map((task) => (
-            <Row key={task.key} task={task} choose={choose} />
-          ))}
-        </tbody>
+        {tasks.map((task) => (
+          <Task key={task.key} task={task} {...props} />
+        ))}
       </table>
     </section>
   );

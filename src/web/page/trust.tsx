@@ -1,17 +1,12 @@
 // The account of trust, in the words that every other view has too.
 import type { VNode } from "preact";
 import type { OpenPoint, Trust } from "../../journal/events/trust.ts";
-import { titleOfPoint, trustDetail, trustLabel, trustTone } from "../../journal/words/trust-words.ts";
+import { titleOfPoint, trustDetail } from "../../journal/words/trust-words.ts";
 import type { PhaseView } from "../run-view.ts";
+import { TrustBadge } from "./parts.tsx";
 import { withoutCodes } from "./plain-text.ts";
 import { nameOfKey } from "./run-address.ts";
 import { WorkerSays } from "./texts.tsx";
-
-export function TrustBadge({ trust }: { trust: Trust }): VNode | null {
-  return trust.level === "none" ? null : (
-    <span class={`status ${trustTone(trust)}`}>{trustLabel(trust)}</span>
-  );
-}
 
 export function TrustLine({ trust, of }: { trust: Trust; of?: string }): VNode | null {
   if (trust.level === "none") return null;

@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 
 /** Holds what the browser has no room to store, until the page is reloaded. */
 const unstored = new Map<string, string>();
@@ -14,11 +14,18 @@ export function writeDraft(key: string, text: string): void {
   } catch {
     unstored.set(key, text);
   }
+  dispatchEvent(new Event(`draft:${key}`));
 }
 
 /** Like `useState`, for typed text. The tab keeps it through Back and a reload, until it is set to "". */
 export function useDraft(key: string): [string, (text: string) => void] {
   const [, redraw] = useState<object>();
+  // Two boxes on one page can hold the same draft.
+  useEffect(() => {
+    const update = (): void => redraw({});
+    addEventListener(`draft:${key}`, update);
+    return () => removeEventListener(`draft:${key}`, update);
+  }, [key]);
   function setText(text: string): void {
     writeDraft(key, text);
     redraw({});
