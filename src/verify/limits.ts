@@ -18,6 +18,8 @@ export const limits = {
   /** Characters of true lines, diffs and corrections in one report. Later failures get only their sentence. */
   helpCharacters: 32 * MIB,
   shownFailures: 100,
+  /** About as many as the annotations that GitHub keeps from one step can name. */
+  annotatedFailures: 1000,
   shownLines: 20,
   shownColumns: 200,
   shownPlaces: 10,

@@ -1,18 +1,15 @@
 // For hosts with no gate, which can only send an agent's answer back: the Stop hook, and PI outside a run.
 import { count } from "../text/format.ts";
-import { shortened } from "../text/text.ts";
 import { lastBlock } from "./block/last-block.ts";
 import { checkClaims } from "./check-claims.ts";
 import { isRecord } from "./claims.ts";
 import { filesAt, findRepository } from "./files/repository.ts";
 import { feedbackFor } from "./report/feedback.ts";
+import { stopReason } from "./report/stop-reason.ts";
 import { type Revisions, statesOf } from "./states.ts";
 
 /** How many times in a row an answer is sent back. */
 export const MOST_OBJECTIONS = 3;
-
-const MOST_SHOWN = 10;
-const LONGEST_SHOWN = 3000;
 
 const HOW_TO_ANSWER = `Give your whole answer again, and end it with a block like this, in which exactText is whole lines of the file:
 <HK_RESULT>
@@ -35,7 +32,7 @@ interface Terms extends Pick<Revisions, "before"> {
 
 const objection = (summary: string, details: string[] = []): Objection => ({
   summary,
-  feedback: [`harness-verify did not accept your answer. ${summary}`, ...details, HOW_TO_ANSWER].join("\n\n"),
+  feedback: stopReason(`harness-verify did not accept your answer. ${summary}`, details, [HOW_TO_ANSWER]),
 });
 
 /** Judges the last block against the disk. As at the gate, a `rev` in it is ignored. */
@@ -60,8 +57,9 @@ export async function objectionTo(answer: string, terms: Terms): Promise<Objecti
   const failures = checks.filter((check) => check.status === "FAIL");
   if (failures.length === 0) return undefined;
 
-  const shown = failures.slice(0, MOST_SHOWN).map((check) => shortened(feedbackFor(check), LONGEST_SHOWN));
-  if (failures.length > MOST_SHOWN) shown.push(`${failures.length - MOST_SHOWN} more are not shown.`);
   const verb = failures.length === 1 ? "is" : "are";
-  return objection(`${failures.length} of ${count(checks.length, "claim")} ${verb} false.`, shown);
+  return objection(
+    `${failures.length} of ${count(checks.length, "claim")} ${verb} false.`,
+    failures.map(feedbackFor),
+  );
 }

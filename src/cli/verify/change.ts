@@ -20,7 +20,7 @@ import { paintFor } from "../../tui/paint.ts";
 import { proofMarkdown } from "../../tui/proof-markdown.ts";
 import { proofText } from "../../journal/words/proof-text.ts";
 import { requireRepository } from "../../verify/files/repository.ts";
-import { annotation } from "../../verify/report/github.ts";
+import { annotationCommands } from "../../verify/report/annotations.ts";
 import { parseDuration } from "../../workflow/load/duration.ts";
 import type { Options } from "./options.ts";
 import { deliver } from "./output.ts";
@@ -119,16 +119,13 @@ function render(proof: Proof, { format, output }: Options, folder: string): stri
   if (summary) appendFileSync(summary, proofMarkdown(proof));
   const annotations = proof.findings.map((finding) => {
     const { level, file, line, message } = finding;
-    const place = {
+    return {
+      level: ANNOTATIONS[level],
       file: file && [folder, file].filter(Boolean).join("/"),
       line,
       title: oneLine(titleOf(finding), 200),
+      lines: [message, ...Object.values(evidenceOf(finding)).flat()].map(printable),
     };
-    return annotation(
-      ANNOTATIONS[level],
-      place,
-      [message, ...Object.values(evidenceOf(finding)).flat()].map(printable),
-    );
   });
-  return `${[...annotations, describeProof(proof)].join("\n")}\n`;
+  return `${[...annotationCommands(annotations), describeProof(proof)].join("\n")}\n`;
 }

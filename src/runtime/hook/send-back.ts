@@ -5,15 +5,11 @@ import type { Finding } from "../../journal/events/proof.ts";
 import { changesATest } from "../../proof/findings/present.ts";
 import { testsOf } from "../../journal/events/proof.ts";
 import { formatList } from "../../text/format.ts";
-import { shortened } from "../../text/text.ts";
 import { MOST_OBJECTIONS } from "../../verify/objection.ts";
+import { stopReason } from "../../verify/report/stop-reason.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import type { Shared } from "./neighbours.ts";
 import type { Turn } from "./turn.ts";
-
-/** codex cuts a hook's text at about 2,500 tokens, and claude at 10,000 characters. */
-const MOST_SHOWN = 6;
-const LONGEST_SHOWN = 1200;
 
 /** The files of each answer that was sent back. */
 export const timesSentBack = (turn: Turn): Snapshot[] => turn.all("hook.objected").map(({ tree }) => tree);
@@ -42,13 +38,7 @@ export function faultsIn(turn: Turn, findings: readonly Finding[]): Fault[] {
 
 export function objection(faults: readonly Fault[], shared: Shared | undefined): string {
   const has = (...codes: string[]): boolean => faults.some(({ code = "" }) => codes.includes(code));
-  const more = faults.length - MOST_SHOWN;
-  return [
-    "harness-kit checked this turn against the files, and it does not hold.",
-    ...faults
-      .slice(0, MOST_SHOWN)
-      .map(({ message, detail = "" }) => shortened(`${message}\n${detail}`.trim(), LONGEST_SHOWN)),
-    more > 0 && `${more} more are not shown.`,
+  const advice = [
     shared &&
       `Another conversation is at work in this folder, and may be what changed ${formatList(shared.paths, 20)}. Leave alone whatever you did not change yourself, and tell the user.`,
     has("BROKEN", "NOTHING_RAN", "UNPROVED") &&
@@ -57,7 +47,10 @@ export function objection(faults: readonly Fault[], shared: Shared | undefined):
       "Restore each test that you silenced, rewrote or dropped, and make it pass. Or else tell the user why it had to change: they are shown this either way.",
     faults.some(({ reason }) => reason === "facts") &&
       "Give your whole answer again, with its block corrected.",
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  ];
+  return stopReason(
+    "harness-kit checked this turn against the files, and it does not hold.",
+    faults.map(({ message, detail = "" }) => `${message}\n${detail}`.trim()),
+    advice.filter((sentence) => typeof sentence === "string"),
+  );
 }

@@ -28,14 +28,17 @@ function fixFor({ code, correction, candidates, fixed }: Exclude<Entry, { status
 }
 
 /** Errors come first, so that they are among those shown when there are too many to show. */
-export function messagesOf({ checks, problems }: Report): { messages: Message[]; omitted: number } {
+export function messagesOf(
+  { checks, problems }: Report,
+  most = limits.shownFailures,
+): { messages: Message[]; omitted: number } {
   const entries = checks.filter((entry) => entry.status !== "PASS");
   const ordered = [
     ...problems,
     ...entries.filter(({ status }) => status === "FAIL"),
     ...entries.filter(({ status }) => status === "WARN"),
   ];
-  const messages = ordered.slice(0, limits.shownFailures).map((item): Message => {
+  const messages = ordered.slice(0, most).map((item): Message => {
     const { source, code } = item;
     const error = revealed(item.error);
     if (!("status" in item)) return { level: "error", source, title: code, error, diff: [], fix: [] };
