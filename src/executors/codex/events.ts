@@ -26,5 +26,8 @@ export const codexEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal(["item.started", "item.completed"]), item }),
   z.object({ type: z.literal("error"), message: z.string() }),
   z.object({ type: z.literal("turn.completed"), usage: totalSchema.optional().catch(undefined) }),
-  z.object({ type: z.literal("turn.failed"), error: z.object({ message: z.string() }) }),
+  z.object({
+    type: z.literal("turn.failed"),
+    error: z.object({ message: z.string() }).catch({ message: "It gave no cause." }),
+  }),
 ]);

@@ -8,8 +8,17 @@ export interface FinalAnswer {
   text(): string;
 }
 
-/** Items of codex that are not work, and so do not make what was said before them an interim remark. */
-const ASIDES = new Set<unknown>(["reasoning", "error", "todo_list"]);
+/**
+ * Items of codex that are work, and so make what was said before them an interim remark. Any other, such as one
+ * that a later version adds, must not cost the answer.
+ */
+const WORK = new Set<unknown>([
+  "command_execution",
+  "file_change",
+  "mcp_tool_call",
+  "collab_tool_call",
+  "web_search",
+]);
 
 export function finalAnswer(): FinalAnswer {
   /** Of turns that have ended. A background command makes claude add a turn after its real answer. */
@@ -42,7 +51,7 @@ export function finalAnswer(): FinalAnswer {
     add(event) {
       if (!isRecord(event) || event.parent_tool_use_id) return;
       if (!isRecord(event.item)) addClaude(event);
-      else if (event.item.type !== "agent_message") said = ASIDES.has(event.item.type) ? said : [];
+      else if (event.item.type !== "agent_message") said = WORK.has(event.item.type) ? [] : said;
       else if (event.type === "item.completed") say(event.item.text);
     },
     text: () => [...settled, ...said].filter(Boolean).join("\n\n"),
