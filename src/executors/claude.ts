@@ -1,7 +1,11 @@
 import type { Executor, NoAnswer } from "../job/executor.ts";
 import { runProcess } from "../process/run.ts";
+import { reasonOf } from "../text/usage-error.ts";
+import { claudeInput } from "./claude/input.ts";
 import { claudeLaunch, settingsArguments } from "./claude/launch.ts";
 import { LOG_IN } from "./claude/outcome.ts";
+import { whyRefused } from "./claude/permission-request.ts";
+import { shareProjectChoices } from "./claude/project-choices.ts";
 import { claudeReader } from "./claude/reader.ts";
 import { converse } from "./converse.ts";
 import { noAnswer, notInstalled } from "./failure.ts";
@@ -14,14 +18,24 @@ export function claudeExecutor(settings: ExecutorSettings = {}): Executor {
     unavailable: (request) => unavailable(settings, request.cwd, request.settings?.claude),
     canWrite: ({ write, commands }) => write.length > 0 || commands.length > 0,
     describe: (turn) => claudeLaunch(turn, settings, turn.followUp?.conversation).command,
-    run: (turn) =>
-      converse("claude", turn, (prompt, resume, emit) => ({
-        ...claudeLaunch(turn, settings, resume),
-        sandbox: turn.copy?.worker.sandbox,
-        // claude would take a leading `/name` for one of its own commands.
-        stdin: /^\s*\//.test(prompt) ? `Task:\n${prompt}` : prompt,
-        reader: claudeReader(turn.cwd, resume, emit),
-      })),
+    async run(turn) {
+      if (turn.copy && !settings.hermetic) {
+        await shareProjectChoices(turn.copy).catch((error: unknown) => {
+          const text = `claude's trust and MCP servers for this project do not apply in its copy: ${reasonOf(error)}.`;
+          turn.emit({ type: "worker.notice", text });
+        });
+      }
+      return converse("claude", turn, (prompt, resume, emit) => {
+        const { stream, respondTo } = claudeInput(prompt, (request) => whyRefused(request, turn));
+        return {
+          ...claudeLaunch(turn, settings, resume),
+          sandbox: turn.copy?.worker.sandbox,
+          stdin: stream,
+          respondTo,
+          reader: claudeReader({ cwd: turn.cwd, servers: turn.mcp }, resume, emit),
+        };
+      });
+    },
   };
 }
 

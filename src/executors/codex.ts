@@ -1,6 +1,7 @@
 import type { Executor } from "../job/executor.ts";
 import { type Account, readAccount } from "./codex/account.ts";
-import { codexLaunch } from "./codex/launch.ts";
+import { makeHermeticHome } from "./codex/hermetic-home.ts";
+import { codexLaunch, openingMessage } from "./codex/launch.ts";
 import { codexReader } from "./codex/reader.ts";
 import { watchMountPoints } from "./codex/sandbox.ts";
 import { converse } from "./converse.ts";
@@ -26,10 +27,11 @@ export function codexExecutor(settings: ExecutorSettings = {}): Executor {
           text: "codex has no limit on turns, so maxTurns does not hold it.",
         });
       }
+      if (settings.hermetic) makeHermeticHome(turn.cwd);
       const removeMountPoints = watchMountPoints(turn.permissions, turn.cwd);
       return converse("codex", turn, (prompt, resume, emit) => ({
         ...codexLaunch(turn, settings, resume),
-        stdin: prompt,
+        stdin: resume ? prompt : openingMessage(turn, prompt),
         reader: codexReader({ cwd: turn.cwd, billing }, resume, emit),
       })).finally(removeMountPoints);
     },

@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import type { NoAnswer, Reply, Turn } from "../job/executor.ts";
 import type { ResumeToken } from "../journal/events/worker-events.ts";
 import type { Variables } from "../process/environment.ts";
@@ -27,7 +28,9 @@ interface Exchange {
   env: Variables;
   /** Absent for a CLI that has a sandbox of its own. */
   sandbox?: SandboxPolicy | undefined;
-  stdin: string;
+  stdin: string | Readable;
+  /** For a CLI that asks questions: takes each event, and answers on `stdin`. */
+  respondTo?: (event: unknown) => void;
   reader: EventReader;
 }
 
@@ -61,7 +64,7 @@ async function exchange(name: string, turn: Turn, prepare: (emit: Turn["emit"]) 
     if (reader.finished()) silence.allow(Math.min(LINGER_MS, turn.stallMs));
     else silence.allow(runningTools.size > 0 ? Infinity : turn.stallMs);
   };
-  const { reader, ...launch } = prepare((event) => {
+  const { reader, respondTo, ...launch } = prepare((event) => {
     if (event.type === "tool.started") runningTools.add(event.id);
     if (event.type === "tool.finished") runningTools.delete(event.id);
     turn.emit(event);
@@ -69,7 +72,9 @@ async function exchange(name: string, turn: Turn, prepare: (emit: Turn["emit"]) 
   });
   const onLine = (line: string): void => {
     // A line need not be JSON: a wrapper script may print a banner.
-    reader.read(tryParse(line));
+    const event = tryParse(line);
+    reader.read(event);
+    respondTo?.(event);
     heard();
   };
 

@@ -11,7 +11,7 @@ export interface ExecutorSettings {
   /** The same, for an agent that speaks the Agent Client Protocol. */
   acp?: readonly string[] | undefined;
   args?: readonly string[] | undefined;
-  /** Leaves out the user's own settings, hooks and rules. */
+  /** The worker gets the job alone: no instructions, skills, settings, hooks or servers of the user or the project. */
   hermetic?: boolean | undefined;
   mcp?: Readonly<Record<string, McpServer>> | undefined;
 }

@@ -98,13 +98,26 @@ test("claude runs the job's commands, compound ones too, and no others", async (
 });
 
 test("claude is offered only the tools that the job has a use for", async () => {
-  const { model, run } = await setUp("claude");
+  const { project, model, run } = await setUp("claude");
+  project.env.ENABLE_TOOL_SEARCH = "false";
   model.script("Done.", "Done.");
   await run();
   await run({ permissions: { write: ["src/**"], commands: ["*"], network: true } });
   expect(model.requests.map(({ tools }) => tools.map((tool) => tool.function.name).toSorted())).toEqual([
-    ["Glob", "Grep", "Read"],
-    ["Bash", "Edit", "Glob", "Grep", "Read", "WebFetch", "WebSearch", "Write"],
+    ["Agent", "Glob", "Grep", "Read", "Skill"],
+    [
+      "Agent",
+      "Bash",
+      "Edit",
+      "Glob",
+      "Grep",
+      "NotebookEdit",
+      "Read",
+      "Skill",
+      "WebFetch",
+      "WebSearch",
+      "Write",
+    ],
   ]);
 });
 

@@ -43,7 +43,7 @@ const outcomes = {
       emits({ type: "worker.notice", text: "Retrying after 429 rate_limit" }),
     ),
     "fail-529": refuses("worker", /Overloaded/, { outage: true }),
-    "fail-budget": refuses("budget", /maximum budget/, used(3600, 100, 0.01512)),
+    "fail-budget": refuses("budget", /maximum budget/, used(3600, 150, 0.01512)),
     "fail-empty-answer": answers(""),
     "fail-max-tokens-then-rest": answers(DONE),
     "fail-max-turns": refuses("worker", /raise maxTurns/),
@@ -91,7 +91,7 @@ describe.each(["claude", "codex"])("%s", (worker) => {
   );
 
   test.each(names)("%s", async (name) => {
-    expect(await replay(worker, name)).toMatchObject(outcomes[worker][name]);
+    expect(await replay(worker, name, { mcp: ["hk"] })).toMatchObject(outcomes[worker][name]);
   });
 
   test("a resumed turn counts only its own usage", async () => {

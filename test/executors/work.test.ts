@@ -2,7 +2,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { block, fact } from "../support/project.ts";
+import { block, fact, packageRoot } from "../support/project.ts";
 import { runs, writes } from "../support/real-workers.ts";
 import { runFlow } from "../support/scripted.ts";
 import { BUGGY, buggyProject, CHECK, MENDED, quoting } from "./jobs.ts";
@@ -117,12 +117,32 @@ describe.each(["claude", "codex"])("%s", (executor) => {
     expect(model.prompts().some((text) => text.includes(prompt))).toBe(true);
   });
 
-  test("a prompt's /command and @path are only text", async () => {
-    const { model, runJob } = await setUp({ "private.txt": "not for the model\n" });
-    model.script(quoting(BUGGY));
-    expect((await runJob({ executor, prompt: "/context of @private.txt" })).status).toBe("accepted");
-    expect(model.prompts().join()).toContain("/context of @private.txt");
+  test("a prompt's /command and @path are only text, and so are those in a failed check's output", async () => {
+    const { model, runJob } = await setUp({
+      "private.txt": "not for the model\n",
+      ".claude/commands/deploy.md": "---\ndescription: Deploys\n---\nnot for the model\n",
+    });
+    model.script(quoting(BUGGY), quoting(BUGGY));
+    const checks = ["echo see @private.txt and /deploy; false"];
+    await runJob({ executor, prompt: "/deploy with @private.txt", checks, retries: 1 });
+    expect(model.prompts().join()).toContain("/deploy with @private.txt");
+    expect(model.prompts().at(-1)).toMatch(/^see @private.txt and \/deploy$/m);
     expect(JSON.stringify(model.requests)).not.toContain("not for the model");
+  });
+
+  test("events and fields that we do not know change nothing", async () => {
+    const { model, runJob } = await setUp();
+    model.script(writes("src/sum.mjs", `${MENDED}\n`), quoting(MENDED));
+    const command = ["node", join(packageRoot, "test/support/programs/newer-cli.js"), executor];
+    const result = await runJob(
+      { executor, write: ["src/**"], retries: 0 },
+      { executors: { [executor]: { command } } },
+    );
+    expect(result, result.stderr).toMatchObject({
+      status: "accepted",
+      phases: [{ changed: ["src/sum.mjs"] }],
+      usage: { inputTokens: 2000, outputTokens: 100 },
+    });
   });
 
   test("the job's model and system text reach the model", async () => {

@@ -75,12 +75,13 @@ function judge(node: SyntaxNode, prefixes: string[][]): string | undefined {
 
 /**
  * Why the command may not run, or nothing. Every command in it, however nested, must begin with an entry.
- * `shell` is what will run it: the harness runs a check with `sh`.
+ * `shell` is what will run it: the harness runs a check with `sh`. `isHarmless` lets a further part pass.
  */
 export function whyNotAllowed(
   command: string,
   allow: readonly string[],
   shell: "bash" | "sh" = "bash",
+  isHarmless: (node: SyntaxNode) => boolean = () => false,
 ): string | undefined {
   if (allow.some((entry) => entry === "*" || entry.trim() === command.trim())) return undefined;
   // bash joins the lines before it reads them, so it can find a `${…}` there that the parser does not.
@@ -92,7 +93,7 @@ export function whyNotAllowed(
       return "it is run by sh, so it cannot use $'…', &> or a here-document";
     }
     const reason = judge(node, prefixes);
-    if (reason) return reason;
+    if (reason && !isHarmless(node)) return reason;
     forEachChild(node, (child) => nodes.push(child));
   }
   return undefined;

@@ -52,15 +52,28 @@ const system = z.discriminatedUnion("subtype", [
 ]);
 export type SystemEvent = z.infer<typeof system>;
 
+const account = z.object({ apiProvider: z.string().optional(), tokenSource: z.string().optional() });
+export type Account = z.infer<typeof account>;
+
+const modelTokens = z.object({
+  inputTokens: z.number(),
+  cacheReadInputTokens: z.number(),
+  cacheCreationInputTokens: z.number(),
+  outputTokens: z.number(),
+});
+
+/** Nothing but `is_error` can make a result unreadable, since a turn with no result has failed. */
 const result = z.object({
   type: z.literal("result"),
-  subtype: z.string(),
+  subtype: z.string().catch("error"),
   is_error: z.boolean(),
-  api_error_status: z.number().nullish(),
-  result: z.string().nullish(),
+  api_error_status: z.number().nullish().catch(undefined),
+  result: z.string().nullish().catch(undefined),
   errors: z.array(z.string()).catch([]),
-  usage: tokens.optional(),
-  total_cost_usd: z.number().nullish(),
+  usage: tokens.optional().catch(undefined),
+  /** Of the whole conversation. Unlike `usage`, it includes subagents. */
+  modelUsage: z.record(z.string(), modelTokens).catch({}),
+  total_cost_usd: z.number().nullish().catch(undefined),
   permission_denials: z.array(z.object({ tool_name: z.string(), tool_input: toolInput })).catch([]),
 });
 export type ResultEvent = z.infer<typeof result>;
@@ -69,8 +82,11 @@ export type ResultEvent = z.infer<typeof result>;
 export const claudeEvent = z.discriminatedUnion("type", [
   system,
   result,
+  z.object({ type: z.literal("control_response"), response: z.object({ response: z.object({ account }) }) }),
   z.object({
     type: z.literal("assistant"),
+    /** Set when the message is a subagent's. */
+    parent_tool_use_id: z.string().nullish(),
     /** Set when the text is claude's report of a failed request, and not the model's. */
     error: z.string().nullish(),
     message: z.object({ id: z.string(), content, usage: tokens.optional() }),

@@ -9,7 +9,8 @@ const inputOf = (tokens: Tokens): number =>
 /** What one launch of claude has used. Tokens are known as each message streams, and the cost at the end. */
 export class Meter {
   readonly #before: Usage;
-  #message = { id: "", input: 0, output: 0 };
+  readonly #messages = new Map<string, { input: number; output: number }>();
+  #streaming = "";
   readonly #streamed = { input: 0, output: 0 };
   readonly #reported = { input: 0, output: 0 };
   #totalUsd: number | null = null;
@@ -18,19 +19,32 @@ export class Meter {
     this.#before = before;
   }
 
-  /** A message's figures come several times, and only grow. Without an id they are the latest message's. */
-  message(tokens: Tokens, id = this.#message.id): void {
-    const last = id === this.#message.id ? this.#message : { id, input: 0, output: 0 };
+  startStream(id: string, tokens: Tokens): void {
+    this.#streaming = id;
+    this.message(tokens);
+  }
+
+  /** A message's figures come several times, and only grow. Without an id they are those of the one that streams. */
+  message(tokens: Tokens, id = this.#streaming): void {
+    const last = this.#messages.get(id) ?? { input: 0, output: 0 };
     const input = Math.max(last.input, inputOf(tokens));
     const output = Math.max(last.output, tokens.output_tokens ?? 0);
     this.#streamed.input += input - last.input;
     this.#streamed.output += output - last.output;
-    this.#message = { id, input, output };
+    this.#messages.set(id, { input, output });
   }
 
-  result({ usage = {}, total_cost_usd }: ResultEvent): void {
-    this.#reported.input += inputOf(usage);
-    this.#reported.output += usage.output_tokens ?? 0;
+  result({ usage = {}, modelUsage, total_cost_usd }: ResultEvent): void {
+    const withSubagents = { input: -this.#before.inputTokens, output: -this.#before.outputTokens };
+    for (const model of Object.values(modelUsage)) {
+      withSubagents.input += model.inputTokens + model.cacheReadInputTokens + model.cacheCreationInputTokens;
+      withSubagents.output += model.outputTokens;
+    }
+    this.#reported.input = Math.max(this.#reported.input + inputOf(usage), withSubagents.input);
+    this.#reported.output = Math.max(
+      this.#reported.output + (usage.output_tokens ?? 0),
+      withSubagents.output,
+    );
     this.#totalUsd = total_cost_usd ?? null;
   }
 

@@ -41,13 +41,17 @@ function allowCommand(prefix: string): string[] {
 }
 
 /** A tool that the job has no use for is left out altogether, so no rule in the user's settings can allow it. */
-export function permissionArguments(permissions: Permissions, servers: readonly string[]): string[] {
+export function permissionArguments(
+  permissions: Permissions,
+  servers: readonly string[],
+  denials: readonly string[],
+): string[] {
   const { included, excluded } = readScope(permissions.write);
   const writes = included.length > 0;
   const web = permissions.network ? ["WebFetch", "WebSearch"] : [];
   const tools = [
-    "Read,Grep,Glob",
-    ...(writes ? ["Edit", "Write"] : []),
+    "Read,Grep,Glob,Skill,Agent,ToolSearch",
+    ...(writes ? ["Edit", "Write", "NotebookEdit"] : []),
     ...(permissions.commands.length > 0 ? ["Bash"] : []),
     ...web,
   ];
@@ -57,10 +61,11 @@ export function permissionArguments(permissions: Permissions, servers: readonly 
     ...web,
     ...servers.map((name) => `mcp__${name.replace(/[^\w-]/g, "_")}`),
   ]);
+  const denied = new Set([...(writes ? excluded.flatMap(denyEdits) : []), ...denials]);
   return [
-    "--permission-mode=dontAsk",
+    "--permission-mode=default",
     `--tools=${tools.join(",")}`,
     ...(allowed.size > 0 ? ["--allowedTools", ...allowed] : []),
-    ...(writes ? ["--disallowedTools", ...new Set(excluded.flatMap(denyEdits))] : []),
+    ...(denied.size > 0 ? ["--disallowedTools", ...denied] : []),
   ];
 }

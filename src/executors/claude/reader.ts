@@ -4,16 +4,23 @@ import { finalAnswer } from "../../verify/input/final-answer.ts";
 import type { EventReader } from "../converse.ts";
 import { inBrief, noAnswer } from "../failure.ts";
 import { summarise } from "../tool-summary.ts";
-import { claudeEvent, type ResultEvent, type SystemEvent } from "./events.ts";
+import { billingOf } from "./billing.ts";
+import { type Account, claudeEvent, type ResultEvent, type SystemEvent } from "./events.ts";
 import { Meter } from "./meter.ts";
-import { type ApiTrouble, billingOf, failureOf, LOG_IN } from "./outcome.ts";
+import { type ApiTrouble, failureOf, LOG_IN } from "./outcome.ts";
 
-export function claudeReader(cwd: string, resume: ResumeToken | undefined, emit: Turn["emit"]): EventReader {
+/** `servers` are the job's MCP servers. The user's own may be down, as they may be for claude alone. */
+export function claudeReader(
+  { cwd, servers }: { cwd: string; servers: readonly string[] },
+  resume: ResumeToken | undefined,
+  emit: Turn["emit"],
+): EventReader {
   const answer = finalAnswer();
   const meter = new Meter(resume?.spent);
   const trouble: ApiTrouble = {};
   const denied = new Set<string>();
   let id: string | undefined;
+  let account: Account | undefined;
   let result: ResultEvent | undefined;
   let hopeless: NoAnswer | undefined;
   let reported = JSON.stringify(meter.used);
@@ -31,9 +38,11 @@ export function claudeReader(cwd: string, resume: ResumeToken | undefined, emit:
     if (event.subtype === "init") {
       id = event.session_id;
       result = undefined;
-      const billing = billingOf(event.apiKeySource);
+      const billing = billingOf(account, event.apiKeySource);
       emit({ type: "worker.started", conversation: conversation(), model: event.model, billing });
-      const dead = event.mcp_servers.find(({ status }) => status === "failed" || status === "needs-auth");
+      const dead = event.mcp_servers.find(
+        ({ name, status }) => servers.includes(name) && (status === "failed" || status === "needs-auth"),
+      );
       if (dead) {
         hopeless = noAnswer("worker", `claude could not use the MCP server ${dead.name} (${dead.status}).`);
       }
@@ -56,18 +65,22 @@ export function claudeReader(cwd: string, resume: ResumeToken | undefined, emit:
     switch (event?.type) {
       case "system":
         return readSystem(event);
+      case "control_response":
+        account = event.response.response.account;
+        return;
       case "stream_event":
         if (event.event.type === "message_start") {
-          return meter.message(event.event.message.usage, event.event.message.id);
+          return meter.startStream(event.event.message.id, event.event.message.usage);
         }
         meter.message(event.event.usage);
         return reportUsage();
       case "assistant":
-        trouble.error = event.error ?? undefined;
+        if (!event.parent_tool_use_id) trouble.error = event.error ?? undefined;
         if (event.error) return;
         meter.message(event.message.usage ?? {}, event.message.id);
         for (const part of event.message.content) {
-          if (part?.type === "text") emit({ type: "worker.said", text: part.text });
+          if (part?.type === "text" && !event.parent_tool_use_id)
+            emit({ type: "worker.said", text: part.text });
           if (part?.type !== "tool_use") continue;
           emit({ type: "tool.started", id: part.id, name: part.name, summary: summarise(part.input, cwd) });
         }

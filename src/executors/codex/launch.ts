@@ -7,6 +7,7 @@ import { quoted } from "../../text/quote.ts";
 import { collectSecrets, type Secrets } from "../secrets.ts";
 import { type ExecutorSettings, serversOf } from "../settings.ts";
 import { trustInCopy } from "./config.ts";
+import { hermeticHome } from "./hermetic-home.ts";
 import { sandboxProfile } from "./sandbox.ts";
 
 const READING = "Read files with `nl -ba FILE`, so that the line numbers you cite are exact.";
@@ -42,6 +43,22 @@ function mcpEntry(server: McpServer, secrets: Secrets): object {
   return { command, args, env_vars: [MARKS_VARIABLE, ...hidden.map(([, variable]) => variable)], ...policy };
 }
 
+/** What codex would still find in the project, or outside its own home folder. */
+const HERMETIC = [
+  "--ignore-user-config",
+  "--ignore-rules",
+  ...setting("features.hooks", false),
+  ...setting("project_doc_max_bytes", 0),
+  ...setting("skills.include_instructions", false),
+];
+
+/**
+ * A thread's first message. Our instructions go here because codex has one `developer_instructions` for all its
+ * layers of configuration, so setting that would drop the user's own.
+ */
+export const openingMessage = ({ system, permissions }: Turn, prompt: string): string =>
+  [system, READING, permissions.commands.length > 0 && SANDBOXED, prompt].filter(Boolean).join("\n\n");
+
 /** A resumed codex forgets its permissions, so every launch states them all. */
 export function codexLaunch(
   turn: Turn,
@@ -50,8 +67,7 @@ export function codexLaunch(
 ): { command: string[]; env: Variables } {
   const { permissions } = turn;
   const secrets = collectSecrets();
-  const instructions = [turn.system, READING, permissions.commands.length > 0 && SANDBOXED].filter(Boolean);
-  const trust = turn.copy && !settings.hermetic ? trustInCopy(turn.copy) : {};
+  const trust = turn.copy && !settings.hermetic ? trustInCopy(turn.copy, settings) : {};
   const args = [
     "exec",
     "--json",
@@ -63,19 +79,20 @@ export function codexLaunch(
     ...setting("default_permissions", "harness-kit"),
     ...setting("permissions.harness-kit", sandboxProfile(permissions, turn.cwd)),
     ...(permissions.network ? [] : setting("web_search", "disabled")),
-    ...setting("developer_instructions", instructions.join("\n\n")),
     ...serversOf(turn, settings).flatMap(([name, server]) =>
       setting(`mcp_servers.${name.replace(/[^\w-]/g, "_")}`, mcpEntry(server, secrets)),
     ),
-    ...(settings.hermetic
-      ? ["--ignore-user-config", "--ignore-rules", ...setting("features.hooks", false)]
-      : []),
+    ...(settings.hermetic ? HERMETIC : []),
     ...(turn.model === undefined ? [] : [`--model=${turn.model}`]),
     ...(settings.args ?? []),
     ...(resume ? ["resume", resume.id] : []),
     "-",
   ];
   // The sandbox's `:tmpdir` is nothing unless the variable is set.
-  const env = { ...secrets.variables, TMPDIR: tmpdir() };
+  const env = {
+    ...secrets.variables,
+    TMPDIR: tmpdir(),
+    ...(settings.hermetic && { CODEX_HOME: hermeticHome(turn.cwd) }),
+  };
   return { command: [...(settings.command ?? ["codex"]), ...args], env };
 }

@@ -254,7 +254,11 @@ export const executorsSchema = z
             "In place of command: an agent that speaks the Agent Client Protocol, and its arguments.",
           ),
         args: z.array(z.string()).describe("More arguments for it."),
-        hermetic: z.boolean().describe("Start claude or codex without the user's own settings."),
+        hermetic: z
+          .boolean()
+          .describe(
+            "Give the agent the job alone: none of your or the project's instruction files, skills, settings, hooks or MCP servers. Its login stays.",
+          ),
       })
       .partial(),
   )

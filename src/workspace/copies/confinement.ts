@@ -27,6 +27,8 @@ export interface TurnCopy {
   /** The top of the user's own repository, and its place in the copy. */
   original: string;
   top: string;
+  /** `original`, or the main worktree where that is a linked one. claude and codex know a project by this path. */
+  mainCheckout: string;
   /** For the worker's own program. */
   worker: Pick<LaunchOptions, "env" | "sandbox">;
   /** For a command that the harness runs for the worker. It is confined as a check is. */
@@ -101,6 +103,7 @@ export async function confinementOf(
     turn: copy && {
       original: copy.owner.home.place.top,
       top: workspace.place.top,
+      mainCheckout: mainCheckoutOf(copy.owner.home),
       worker: { env, sandbox: policies?.worker },
       commands,
     },
@@ -154,6 +157,10 @@ function policiesFor(
       network: true,
     },
   };
+}
+
+function mainCheckoutOf({ place: { top, repository } }: Workspace): string {
+  return repository && basename(repository.commonDir) === ".git" ? dirname(repository.commonDir) : top;
 }
 
 const foldersOf = ({ place }: Workspace): string[] => [
