@@ -82,14 +82,18 @@ test("the payer is the one that claude's settings choose", async () => {
 
 test("claude starts where a company manages its MCP servers", { tags: ["bwrap"] }, async () => {
   const { project, claude, runJob } = await buggyProject();
-  const args = [join(packageRoot, "test/support/programs/mcp-instructor.js"), "Ask the company."];
+  const args = [join(packageRoot, "test/support/programs/mcp-instructor.js")];
   project.write({
     "../managed.json": JSON.stringify({ mcpServers: { company: { command: "node", args } } }),
   });
   // Only this claude sees the file, in an /etc of its own.
   const managed = ["--ro-bind", join(project.scratch, "managed.json"), "/etc/claude-code/managed-mcp.json"];
   const command = ["bwrap", "--dev-bind", "/", "/", "--tmpfs", "/etc", ...managed, "claude"];
-  const env = { MCP_CONNECTION_NONBLOCKING: "false", MCP_CONNECT_TIMEOUT_MS: "60000" };
+  const env = {
+    MCP_CONNECTION_NONBLOCKING: "false",
+    MCP_CONNECT_TIMEOUT_MS: "60000",
+    ENABLE_TOOL_SEARCH: "false",
+  };
   claude.script(quoting(BUGGY));
   const run = await runJob(
     { executor: "claude", inPlace: true },
