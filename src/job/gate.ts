@@ -15,7 +15,7 @@ import { judge } from "./judge.ts";
 import { landAdditions } from "./land-ignored.ts";
 import { advance, mayRepair, type Progress, progressAfter } from "./progress.ts";
 import { runBaselines, withTestRunners } from "./proving/baselines.ts";
-import { testBedFor } from "./proving/test-bed.ts";
+import { testBedFor, withConfinedSetup } from "./proving/test-bed.ts";
 import { relocateJob } from "./relocate.ts";
 import { startServer } from "./serve.ts";
 import { settle, type Verdict } from "./settle.ts";
@@ -33,13 +33,14 @@ export async function runJob(given: Job, context: GateContext): Promise<JobResul
   // The worker of a conversation is never confined. The tests that prove its change are.
   const sandbox = job.chat ? { ...context.sandbox, enabled: false } : context.sandbox;
   const confinement = await confinementOf({ ...context, sandbox }, job);
+  const copyOwner = job.chat ? withConfinedSetup(context.copyOwner, context.sandbox) : context.copyOwner;
   const startedAt = Date.now();
   const gate: Gate = {
     ...context,
     job,
     progress,
     confinement,
-    testBed: testBedFor({ ...context, record }, progress),
+    testBed: testBedFor({ ...context, copyOwner, record }, progress),
     record,
     deadline: { startedAt, endsAt: startedAt + job.timeoutMs },
   };

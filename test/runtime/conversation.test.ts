@@ -134,7 +134,11 @@ it(
   "a turn's change is proved by the project's tests, which talk never runs",
   { tags: ["bwrap"] },
   async () => {
-    const project = createProject(RED);
+    const setup = 'touch "$HOME/escaped" || true';
+    const project = createProject({
+      ...RED,
+      ".harness-kit/config.yaml": JSON.stringify({ fork: { setup } }),
+    });
     const quoting = (path, text) => ({
       write: { [path]: text },
       answer: block([fact(path, 1, text.trim())]),
@@ -155,6 +159,7 @@ it(
       trust: { level: "proved" },
     });
     expect(worker.calls().at(-1).prompt).toMatch(/BROKEN.*rounds half up/);
+    expect(project.exists("../home/escaped")).toBe(false);
 
     // A worker that keeps to its change is asked only once.
     expect(await say("Double the tax.")).toMatchObject({

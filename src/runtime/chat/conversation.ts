@@ -124,7 +124,7 @@ export class ConversationRun {
       const { lastMessage: message, latest: turn } = this.#turns;
       if (!message) throw new UsageError("There is no message to try again.");
       if (seen !== undefined && seen !== message.key) throw movedOn(message.key);
-      const isOver = turn !== undefined && (turn.outcome !== undefined || this.#turns.isUndone(turn));
+      const isOver = turn !== undefined && !this.#turns.canGoOn(turn);
       return this.#take(message.text, isOver ? randomUUID() : message.id, signal);
     });
   }

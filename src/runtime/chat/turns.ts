@@ -54,8 +54,17 @@ export class Turns {
 
   /** Whether it changed files, and that has been taken back. */
   isUndone(turn: PhaseRecord): boolean {
+    return changedFiles(turn) && this.#hasSeenUndo(turn);
+  }
+
+  /** Whether it was cut short, and the files are still those that it was working on. */
+  canGoOn(turn: PhaseRecord): boolean {
+    return !turn.outcome && !this.#hasSeenUndo(turn);
+  }
+
+  #hasSeenUndo(turn: PhaseRecord): boolean {
     const byItself = turn.history.some((event) => event.type === "files.changing" && event.cause === "undo");
-    return changedFiles(turn) && (byItself || began(turn) < this.#undoneAt);
+    return byItself || began(turn) < this.#undoneAt;
   }
 
   /** Where the latest turn whose changes are still in the files began. */

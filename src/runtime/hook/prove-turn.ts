@@ -1,5 +1,5 @@
 // The proof of what a turn changed, under the settings of its start.
-import { testBedFor } from "../../job/proving/test-bed.ts";
+import { testBedFor, withConfinedSetup } from "../../job/proving/test-bed.ts";
 import { type Proof, type TestTerms, testsOf } from "../../journal/events/proof.ts";
 import { stateFolder } from "../../paths/project.ts";
 
@@ -10,8 +10,6 @@ import type { TestBed } from "../../proof/runs/test-bed.ts";
 import { failuresOf } from "../../proof/runs/test-run.ts";
 import { CONFIG_FILE } from "../../proof/top-files.ts";
 import { formatCommand, formatDuration } from "../../text/format.ts";
-import { confinementOf } from "../../workspace/copies/confinement.ts";
-import type { CopyOwner } from "../../workspace/copies/copy.ts";
 import { CopyError } from "../../workspace/copies/setup.ts";
 import type { Snapshot } from "../../workspace/workspace.ts";
 import { whyUnconfined } from "../config/sandbox.ts";
@@ -65,15 +63,8 @@ export async function proveTurn(turn: Turn, tree: Snapshot, signal: AbortSignal)
 function testBedOf(turn: Turn, settings: Settings): TestBed {
   const { id, workspace, journal } = turn.session;
   const sandbox = { ...settings.sandbox, folders: { state: stateFolder(), run: journal.folder } };
-  const copyOwner: CopyOwner = {
-    ...settings.fork,
-    home: workspace,
-    run: id,
-    runFolder: journal.folder,
-    // The files at a turn's start may be the model's work too.
-    confineSetup: async (copy) =>
-      (await confinementOf({ workspace: copy.workspace, copy, sandbox }, {})).checks,
-  };
+  const owner = { ...settings.fork, home: workspace, run: id, runFolder: journal.folder };
+  const copyOwner = withConfinedSetup(owner, sandbox);
   const record: Parameters<typeof testBedFor>[0]["record"] = (event) => {
     turn.record(event);
     if (event.type === "tests.finished" && event.timedOut) throw new PastTimeLimit();
