@@ -4,8 +4,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { block, fact } from "../support/project.ts";
+import { block, createProject, fact } from "../support/project.ts";
 import { calls } from "../support/real-workers.ts";
+import { scriptedAgent } from "../support/scripted-acp.ts";
 import { runJson, workflowFile } from "../support/scripted.ts";
 import { furnishedProject, marksIn, memoryOf } from "./furnished.ts";
 import { BUGGY, quoting } from "./jobs.ts";
@@ -22,7 +23,7 @@ const WITHHELD_TOOLS =
 const SUBAGENTS_RECEIPT = /^agentId: |^duration_ms: /;
 const SANDBOX = /^Filesystem sandboxing defines|^ The writable roots are|^ +<filesystem>/;
 
-/** The lines that may differ. docs/executors.md gives the reason for each. */
+/** The lines that may differ. docs/reference/executors.md gives the reason for each. */
 const MEANT = {
   claude: { lost: [WITHHELD_TOOLS, SUBAGENTS_RECEIPT], added: [SUBAGENTS_RECEIPT] },
   codex: { lost: [SANDBOX], added: [SANDBOX, /^Read files with `nl -ba/, /^Your commands run in a sandbox/] },
@@ -177,3 +178,13 @@ test.for(["claude", "codex"])(
     );
   },
 );
+
+test("an ACP agent that is asked to be hermetic is refused, and never started", async () => {
+  const project = createProject();
+  const agent = scriptedAgent(project, [[ANSWER]]);
+  const executors = { other: { ...agent.settings, hermetic: true } };
+  const file = workflowFile(project, [{ name: "job", executor: "other", prompt: "Look." }], { executors });
+  const { exitCode, stderr } = await project.agent(["run", file]);
+  expect([exitCode > 0, agent.log()]).toEqual([true, []]);
+  expect(stderr).toContain("other cannot be hermetic");
+});
