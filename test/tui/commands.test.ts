@@ -159,7 +159,7 @@ describe("the REPL with piped input", () => {
       "/undo",
     ]);
     expect(stdout).toMatch(
-      /✓ test -f two\.txt passes[^]*Undone: two\.txt[^]*✓ one\.txt:1\n {2}✗ two\.txt:1 FILE_MISSING/,
+      /✓ test -f two\.txt passes[^]*Undone: two\.txt[^]*✓ one\.txt:1 {2}new\n {2}✗ two\.txt:1 FILE_MISSING/,
     );
     expect(stdout).toMatch(/Still true: 1 of 2 facts[^]*Undone: one\.txt[^]*nothing to undo/);
     expect(project.git("status", "--porcelain")).toBe("");

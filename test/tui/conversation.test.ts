@@ -210,7 +210,7 @@ describe("a conversation in a terminal, with a scripted model", { tags: ["tmux"]
     await terminal.sees("✓ src/a.txt:1");
     terminal.press("C-d");
     expect(await terminal.exitCode()).toBe(0);
-    expect(terminal.all()).toMatch(/alpha\n\nGo on with: harness-agent --session \w+$/);
+    expect(terminal.all()).toMatch(/quotes only: 1 true quote\n\nGo on with: harness-agent --session \w+$/);
 
     const again = await open(["--continue"]);
     await again.sees(/› First question[^]*• read src\/a\.txt\n\n {2}First answer\.\n\n {2}✓ src\/a\.txt:1/);
