@@ -98,7 +98,7 @@ test("a run survives Escape, /harness stop and kill -9, and pays for no settled 
   pi.say("/harness run flow.yaml");
   await asked(2);
   pi.say("/harness status");
-  await pi.told(/running\n.*look: accepted\n.*fix: running/);
+  await pi.told(/running\n.*look: accepted, quotes only\n.*fix: running/);
   pi.say("/harness run flow.yaml");
   await pi.told("A run is going on");
   pi.send({ type: "abort" });
