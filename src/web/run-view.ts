@@ -45,6 +45,8 @@ export interface AttemptView extends Omit<Attempt, "claims" | "checks" | "result
 export interface PhaseView extends Omit<PhaseReceipt, "attempts" | "checks"> {
   /** Of what it lies in, and then its own. */
   names: string[];
+  /** It has ended well, and a person has yet to approve it. */
+  awaitsApproval: boolean;
   attempts: AttemptView[];
   checks: CheckView[];
   output: string;
@@ -126,12 +128,13 @@ export function runView(
   const phases = account.phases.map((phase): PhaseView => {
     const { key, kind } = phase;
     const record = ledger.phases.get(key);
-    const { history = [], outcome } = record ?? {};
+    const { history = [], outcome, pause } = record ?? {};
     return {
       ...phase,
       // What an undone run was waiting for is over.
       ...(ledger.undone && !outcome && { status: "interrupted", reason: null, message: undefined }),
       names: namesOf(ledger, key),
+      awaitsApproval: !ledger.undone && pause?.request.reason === "approval" && !pause.answer,
       attempts: attemptViews(attempts.get(key) ?? [], record, books.isRunning(key, status)),
       checks: kind === "job" ? [] : checkViews(history),
       output: excerpt(outcome?.output ?? "", LONGEST_TEXT),

@@ -90,7 +90,10 @@ describe("the page", { tags: ["chromium", "peers"], timeout: 300_000 }, () => {
     ]);
     await page.getByLabel("Runs").getByRole("link").click();
     const barOf = (name) =>
-      button(page, `both › ${name}, running`).locator(".bar.live", { hasText: "scripted" }).boundingBox();
+      button(page, `both › ${name}, running`)
+        .locator("..")
+        .locator(".bar.live", { hasText: "scripted" })
+        .boundingBox();
     await expect
       .poll(
         async () => {
@@ -128,7 +131,8 @@ describe("the page", { tags: ["chromium", "peers"], timeout: 300_000 }, () => {
     await expectText(page.getByLabel("Decision")).toContain("Reject: The run ends as failed");
     await page.getByLabel("Your comment").fill("Not there.");
     await button(page, "Reject").click();
-    await expectText(page.getByRole("alert")).toMatch(/Not there\..*harness-agent resume \w+$/s);
+    await expectText(page.getByRole("alert")).toContain("Not there.");
+    await expectText(page.locator(".next-steps")).toMatch(/harness-agent resume \w+$/);
     await expectText(page.getByLabel("Phase")).toMatch(/^hang\s+failed: approval/);
   });
 

@@ -32,14 +32,18 @@ function partsOf({ tasks, phases }: RunView, chosen: string | undefined): Part[]
     const task = keysAround(phase.key).flatMap((outer) => byKey.get(outer) ?? [])[0];
     const changed = phase.kind === "group" || phase.kind === "use" ? [] : phase.changed;
     if (task) {
-      const apart = task.status === "landed" ? undefined : (task.state ?? task.status);
+      const apart = task.status === "landed" ? undefined : `not landed: ${task.state ?? task.status}`;
       parts.set(task.key, { ...task, apart, changed: [...(parts.get(task.key)?.changed ?? []), ...changed] });
     } else if (changed.length > 0 || phase.key === chosen) {
       parts.set(phase.key, { ...phase, name: fullName(phase), apart: undefined, changed });
     }
   }
-  const unbegun = chosen === undefined || parts.has(chosen) ? undefined : byKey.get(chosen);
-  return [...parts.values(), ...(unbegun ? [{ ...unbegun, apart: unbegun.status, changed: [] }] : [])];
+  const unbegun = byKey.get(chosen ?? "");
+  if (unbegun && !parts.has(unbegun.key)) {
+    const apart = unbegun.status === "landed" ? `landed earlier, as ${unbegun.commit}` : "not begun";
+    parts.set(unbegun.key, { ...unbegun, apart, changed: [] });
+  }
+  return [...parts.values()];
 }
 
 function Authors({ parts }: { parts: Part[] }): VNode | null {
@@ -47,11 +51,12 @@ function Authors({ parts }: { parts: Part[] }): VNode | null {
   return (
     <p class="remark authors">
       {parts.map(({ key, name, trust }) => (
-        <span key={key} title={trustDetail(trust)}>
+        <span key={key}>
           <TrustBadge trust={trust} />{" "}
           <button type="button" class="link" onClick={() => go({ task: key })}>
             {withoutCodes(name)}
-          </button>
+          </button>{" "}
+          <span class="dim">{trustDetail(trust)}</span>
         </span>
       ))}
     </p>
@@ -86,10 +91,10 @@ export function Changes({ view, chosen, version }: Props): VNode {
         <label class="chooser">
           <span class="dim">Change of</span>
           <select value={chosen ?? WHOLE} onChange={(event) => go({ task: event.currentTarget.value })}>
-            <option value={WHOLE}>{view.kind === "backlog" ? "The whole branch" : "The whole run"}</option>
+            <option value={WHOLE}>{view.kind === "backlog" ? "All that this run landed" : "The whole run"}</option>
             {parts.map(({ key, name, trust, apart }) => (
               <option key={key} value={key}>
-                {[withoutCodes(name), apart ? `not landed: ${apart}` : trustLabel(trust)]
+                {[withoutCodes(name), apart ?? trustLabel(trust)]
                   .filter(Boolean)
                   .join(" · ")}
               </option>
@@ -104,7 +109,7 @@ export function Changes({ view, chosen, version }: Props): VNode {
         part.key !== ownRequest(view)?.change && (
           <>
             {part.apart && (
-              <p class="dim">This task has not landed, so its work is no part of the whole change.</p>
+              <p class="dim">This task is no part of the run's whole change ({part.apart}).</p>
             )}
             <TrustLine trust={part.trust} />
             <OpenPoints trust={part.trust} phases={phases} />

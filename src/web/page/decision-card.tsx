@@ -1,15 +1,17 @@
 // A request with all that there is to know before deciding on it.
 import type { VNode } from "preact";
+import type { ChangedFile } from "../../runtime/records/change/files.ts";
 import { count, formatList } from "../../text/format.ts";
 import type { RequestView } from "../request-view.ts";
 import type { RunView } from "../run-view.ts";
 import { Decision } from "./decision.tsx";
+import { useData } from "./hooks.ts";
 import { Markdown } from "./markdown.tsx";
 import { Problem } from "./parts.tsx";
 import { PhaseOutput } from "./phase-output.tsx";
 import { shownPath, withoutCodes } from "./plain-text.ts";
 import { Proof } from "./proof.tsx";
-import { taskAround, WHOLE } from "./run-address.ts";
+import { WHOLE } from "./run-address.ts";
 import { OpenPoints, TrustLine } from "./trust.tsx";
 
 interface Props {
@@ -19,16 +21,23 @@ interface Props {
   showChange?: (key: string) => void;
 }
 
-function pathsOf(view: RunView, { task, change }: RequestView): string[] {
-  const phases = view.phases.filter(({ key }) =>
-    task === undefined ? (change ? key === change : !key.includes("/")) : taskAround(view, key)?.key === task,
+function ChangeLink({ view, request, showChange }: Required<Props>): VNode | null {
+  const { change, seq } = request;
+  const query = new URLSearchParams(change === undefined ? {} : { phase: change });
+  const { data } = useData<{ files: ChangedFile[] }>(`/runs/${view.run}/change?${query}`, seq);
+  if (!data?.files.length) return null;
+  return (
+    <p>
+      <button type="button" class="link" onClick={() => showChange(change ?? WHOLE)}>
+        Read the change to {count(data.files.length, "file")}
+      </button>{" "}
+      <span class="dim">{formatList(data.files.map(({ path }) => shownPath(path)))}</span>
+    </p>
   );
-  return [...new Set(phases.flatMap(({ changed }) => changed))];
 }
 
 function Work({ view, request, showChange }: Props): VNode {
-  const { task, change, refusal, trust, proof, shows } = request;
-  const paths = pathsOf(view, request);
+  const { task, refusal, trust, proof, shows } = request;
   const isInProof = ({ kind, message }: (typeof trust.open)[number]): boolean =>
     kind === "finding" && (proof?.findings.some((it) => it.message.startsWith(message)) ?? false);
   return (
@@ -38,14 +47,7 @@ function Work({ view, request, showChange }: Props): VNode {
       <OpenPoints trust={trust} phases={view.phases} without={isInProof} />
       {proof && <Proof proof={proof} />}
       {shows && <PhaseOutput run={view.run} {...shows} />}
-      {showChange && paths.length > 0 && (
-        <p>
-          <button type="button" class="link" onClick={() => showChange(change ?? WHOLE)}>
-            Read the change to {count(paths.length, "file")}
-          </button>{" "}
-          <span class="dim">{formatList(paths.map(shownPath))}</span>
-        </p>
-      )}
+      {showChange && <ChangeLink {...{ view, request, showChange }} />}
     </>
   );
 }

@@ -10,6 +10,7 @@ import { Log } from "./log.tsx";
 import { Facts, localTime, spent, Status } from "./parts.tsx";
 import { PhaseOutput } from "./phase-output.tsx";
 import { withoutCodes } from "./plain-text.ts";
+import { Proof } from "./proof.tsx";
 import { fullName, go, ownRequest, taskAround } from "./run-address.ts";
 import { TrustLine } from "./trust.tsx";
 
@@ -74,7 +75,11 @@ export function Phase({ view, phase, log }: { view: RunView; phase: PhaseView; l
       <section class="card" aria-label="Phase">
         <header>
           <h2>{withoutCodes(fullName(phase))}</h2>
-          <Status status={phase.status} reason={phase.reason} />
+          {phase.awaitsApproval ? (
+            <span class="status warning">waiting for approval</span>
+          ) : (
+            <Status status={phase.status} reason={phase.reason} />
+          )}
           <Facts
             items={[
               command ? <code>{command}</code> : kind,
@@ -93,6 +98,7 @@ export function Phase({ view, phase, log }: { view: RunView; phase: PhaseView; l
         {checks.map((check, index) => (
           <Check key={index} run={run} check={check} />
         ))}
+        {kind !== "job" && phase.proof && <Proof proof={phase.proof} />}
         {approvals.map(({ decision, by, at, text }) => (
           <p key={at} class="text dim">
             {(kind === "job" || kind === "land") && decision === "reject" ? "Sent back" : DECISIONS[decision]}{" "}

@@ -3,6 +3,7 @@ import { useEffect, useRef } from "preact/hooks";
 import { formatDuration } from "../../text/format.ts";
 import type { RunView } from "../run-view.ts";
 import type { LogLine } from "../watch-run.ts";
+import { readAddress } from "./address.ts";
 import { ChangeViewer } from "./change/viewer.tsx";
 import { Changes } from "./changes.tsx";
 import { DecisionCard } from "./decision-card.tsx";
@@ -38,20 +39,20 @@ function Header({ view }: { view: RunView }): VNode {
   );
 }
 
-/** How a run that asks nothing itself stands, and how to go on with it. */
+/** How a run that asks nothing itself stands. */
 function Ending({ view }: { view: RunView }): VNode {
-  const { status, message, nextSteps, trust, phases, tasks } = view;
-  // The table of tasks has each one's question and findings.
-  const text = view.request ? "" : [message, ...nextSteps].filter(Boolean).join("\n");
+  const { status, message = "", trust, phases, tasks } = view;
+  // The table of tasks has each one's findings, question or failure.
+  const isOfTask = tasks.some((task) => task.request ?? task.notes.some((note) => note.endsWith(message)));
   return (
     <>
-      <TrustLine trust={trust} />
+      <TrustLine trust={trust} of={status === "accepted" ? undefined : "The work so far:"} />
       <OpenPoints
         trust={trust}
         phases={phases}
         without={({ kind }) => kind === "finding" && tasks.length > 0}
       />
-      <Problem text={withoutCodes(text)} tone={toneOf(status)} />
+      <Problem text={isOfTask ? "" : withoutCodes(message)} tone={toneOf(status)} />
     </>
   );
 }
@@ -72,6 +73,12 @@ function Run({ view, log, error }: { view: RunView; log: LogLine[]; error: strin
     seen.current = request?.seq;
   }, [request?.seq]);
 
+  // A link to a task or a phase leads past the table of tasks. One to a file scrolls by itself.
+  useEffect(() => {
+    const isLinked = (kept.task ?? kept.phase) !== undefined && !readAddress().query.has("file");
+    if (isLinked && view.tasks.length > 0) tabs.current?.scrollIntoView();
+  }, []);
+
   function showChange(task: string): void {
     go({ task });
     setTimeout(() => tabs.current?.scrollIntoView());
@@ -87,7 +94,9 @@ function Run({ view, log, error }: { view: RunView; log: LogLine[]; error: strin
       ) : (
         <Ending view={view} />
       )}
-      {request && status === "failed" && <Problem text={view.nextSteps.join("\n")} tone="plain" />}
+      {(!view.request || status === "failed") && (
+        <p class="next-steps text dim">{view.nextSteps.join("\n")}</p>
+      )}
       {view.tasks.length > 0 && (
         <Tasks
           run={run}

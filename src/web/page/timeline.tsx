@@ -31,6 +31,8 @@ function barsOf(phase: PhaseView, nowMs: number): Bar[] {
   const parts = attempts.length > 0 ? attempts : [{ ...phase, result: status, faults: [] }];
   return parts.map(({ startMs, elapsedMs, result, executor, faults }, index) => {
     const span = { startMs, endMs: result === "running" ? nowMs : startMs + elapsedMs };
+    if (phase.awaitsApproval && index === parts.length - 1)
+      return { ...span, tone: "warning", label: "waits" };
     if (result === "accepted" && (trust.level !== "none" || attempts.length > 0)) {
       const stands = index === parts.length - 1 && status === "accepted";
       return { ...span, tone: stands ? trustTone(trust) : "plain", label: stands ? trustLabel(trust) : "" };
@@ -74,7 +76,7 @@ export function Timeline({ view, chosen, choose }: Props): VNode {
   const running = view.phases.filter((phase) => phase.status === "running" && !isGroup(phase));
   const box = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
-    const [list, row] = [box.current, box.current?.querySelector<HTMLElement>("[aria-pressed=true]")];
+    const [list, row] = [box.current, box.current?.querySelector<HTMLElement>(":has(> [aria-pressed=true])")];
     if (!list || !row) return;
     const below = row.offsetTop + row.offsetHeight - list.clientHeight;
     list.scrollTop = Math.min(row.offsetTop, Math.max(list.scrollTop, below));
@@ -94,17 +96,17 @@ export function Timeline({ view, chosen, choose }: Props): VNode {
       )}
       <div class="rows" ref={box} onKeyDown={(event) => moveFocus(event, "button")}>
         {rowsOf(view.phases).map(({ phase, depth, name }) => (
-          <button
-            key={phase.key}
-            type="button"
-            tabIndex={phase.key === chosen ? 0 : -1}
-            aria-label={`${withoutCodes(fullName(phase))}, ${phase.status}`}
-            aria-pressed={phase.key === chosen}
-            onClick={() => choose(phase.key)}
-          >
-            <span class="name" title={name} style={{ paddingLeft: `${depth * 12}px` }}>
+          <div key={phase.key}>
+            <button
+              type="button"
+              style={{ paddingLeft: `${depth * 12}px` }}
+              tabIndex={phase.key === chosen ? 0 : -1}
+              aria-label={`${withoutCodes(fullName(phase))}, ${phase.awaitsApproval ? "waiting for approval" : phase.status}`}
+              aria-pressed={phase.key === chosen}
+              onClick={() => choose(phase.key)}
+            >
               {name}
-            </span>
+            </button>
             <span class={`track ${phase.kind}`}>
               {barsOf(phase, nowMs).map(({ startMs, endMs, tone, label }, index) => (
                 <span
@@ -122,7 +124,7 @@ export function Timeline({ view, chosen, choose }: Props): VNode {
                 ? "skipped"
                 : formatDuration(phase.status === "running" ? nowMs - phase.startMs : phase.elapsedMs)}
             </span>
-          </button>
+          </div>
         ))}
       </div>
     </section>

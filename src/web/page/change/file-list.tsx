@@ -9,8 +9,16 @@ import { needsReading } from "./pins.tsx";
 export const SIDES = { code: "Code", tests: "Tests", other: "Documents and other files" };
 const FEW_FILES = 10;
 
-export const inReadingOrder = (files: readonly ChangedFile[]): ChangedFile[] =>
-  Object.keys(SIDES).flatMap((side) => files.filter((file) => file.side === side));
+const folderOf = (path: string): string => path.slice(0, path.lastIndexOf("/") + 1);
+
+/** Code first, and the files of each folder together. */
+export function inReadingOrder(files: readonly ChangedFile[]): ChangedFile[] {
+  const byFolder = files.toSorted((a, b) => {
+    const [left, right] = [folderOf(a.path), folderOf(b.path)];
+    return left === right ? 0 : left < right ? -1 : 1;
+  });
+  return Object.keys(SIDES).flatMap((side) => byFolder.filter((file) => file.side === side));
+}
 
 export function totalOf(files: readonly FileDetails[]): FileDetails["lines"] {
   const sum = (part: "added" | "removed"): number =>
@@ -24,16 +32,6 @@ export function Counts({ lines }: Pick<FileDetails, "lines">): VNode {
       {lines === null && <span class="plain">binary</span>}
       {lines && lines.added > 0 && <span class="good">+{lines.added}</span>}{" "}
       {lines && lines.removed > 0 && <span class="bad">−{lines.removed}</span>}
-    </span>
-  );
-}
-
-function Name({ path }: { path: string }): VNode {
-  const start = path.lastIndexOf("/") + 1;
-  return (
-    <span class="name">
-      <span class="dim">{shownPath(path.slice(0, start))}</span>
-      {shownPath(path.slice(start))}
     </span>
   );
 }
@@ -59,11 +57,13 @@ export function FileList({ files, details, chosen, choose }: Props): VNode {
       <button
         key={path}
         type="button"
+        title={shownPath(path)}
+        class={path.includes("/") ? "in-folder" : undefined}
         tabIndex={file === stop ? 0 : -1}
         aria-current={path === chosen || undefined}
         onClick={() => choose(path)}
       >
-        <Name path={path} />
+        <span class="name">{shownPath(path.slice(folderOf(path).length))}</span>
         {toRead > 0 && (
           <span class="status warning" title={`${count(toRead, "remark")} to read`}>
             ! {toRead}
@@ -85,10 +85,20 @@ export function FileList({ files, details, chosen, choose }: Props): VNode {
           onInput={(event) => setFilter(event.currentTarget.value)}
         />
       )}
-      {matching.flatMap((file, index) => [
-        file.side !== matching[index - 1]?.side && <p key={`/${file.side}`}>{SIDES[file.side]}</p>,
-        entry(file),
-      ])}
+      {matching.flatMap((file, index) => {
+        const [last, folder] = [matching[index - 1], folderOf(file.path)];
+        const beginsSide = file.side !== last?.side;
+        const beginsFolder = folder !== "" && (beginsSide || folder !== folderOf(last.path));
+        return [
+          beginsSide && <p key={`/${file.side}`}>{SIDES[file.side]}</p>,
+          beginsFolder && (
+            <p key={`/${file.side}/${folder}`} class="folder">
+              {shownPath(folder)}
+            </p>
+          ),
+          entry(file),
+        ];
+      })}
       {matching.length === 0 && <p>No file matches.</p>}
     </div>
   );
