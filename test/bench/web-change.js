@@ -5,9 +5,12 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { binary, printTable, race, run, scratchRepository } from "../support/bench.js";
+import { findProgram, howToGet, PEERS_FOLDER } from "../support/optional-programs.js";
 
 const [FEW, MANY, LINES] = [10, 1000, 100];
-const { chromium } = createRequire(new URL("../peers/", import.meta.url))("playwright-core");
+const { chromium } = createRequire(import.meta.url)(join(PEERS_FOLDER, "playwright-core"));
+const executablePath = findProgram("chromium");
+if (!executablePath) throw new Error(`This benchmark needs chromium: ${howToGet("chromium")}`);
 
 const WORKFLOW = `phases:
   - name: edit
@@ -32,7 +35,7 @@ async function serveChange(size) {
 
 const served = [await serveChange(FEW), await serveChange(MANY)];
 const browser = await chromium.launch({
-  executablePath: run("sh", ["-c", "command -v chromium"]).stdout.trim(),
+  executablePath,
   args: [
     "--disable-gpu",
     "--disable-background-networking",

@@ -91,12 +91,12 @@ export function Changes({ view, chosen, version }: Props): VNode {
         <label class="chooser">
           <span class="dim">Change of</span>
           <select value={chosen ?? WHOLE} onChange={(event) => go({ task: event.currentTarget.value })}>
-            <option value={WHOLE}>{view.kind === "backlog" ? "All that this run landed" : "The whole run"}</option>
+            <option value={WHOLE}>
+              {view.kind === "backlog" ? "All that this run landed" : "The whole run"}
+            </option>
             {parts.map(({ key, name, trust, apart }) => (
               <option key={key} value={key}>
-                {[withoutCodes(name), apart ?? trustLabel(trust)]
-                  .filter(Boolean)
-                  .join(" · ")}
+                {[withoutCodes(name), apart ?? trustLabel(trust)].filter(Boolean).join(" · ")}
               </option>
             ))}
           </select>
@@ -108,9 +108,7 @@ export function Changes({ view, chosen, version }: Props): VNode {
         part &&
         part.key !== ownRequest(view)?.change && (
           <>
-            {part.apart && (
-              <p class="dim">This task is no part of the run's whole change ({part.apart}).</p>
-            )}
+            {part.apart && <p class="dim">This task is no part of the run's whole change ({part.apart}).</p>}
             <TrustLine trust={part.trust} />
             <OpenPoints trust={part.trust} phases={phases} />
           </>

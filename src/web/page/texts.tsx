@@ -67,15 +67,14 @@ export function Data({ value }: { value: unknown }): VNode {
 }
 
 /** An answer or an output of the journal, which is loaded when it is opened. `seq` is that of its event. */
-export function Folded(props: { run: string; seq: number; label: string; isAnswer?: boolean }): VNode {
-  const { run, seq, label, isAnswer } = props;
+export function Folded({ run, seq, label }: { run: string; seq: number; label: string }): VNode {
   const [isOpen, setIsOpen] = useState(false);
   const { data, error } = useData<Output>(isOpen ? `/runs/${run}/outputs/${seq}` : undefined);
   return (
     <details class="folded" onToggle={(event) => setIsOpen(event.currentTarget.open)}>
       <summary>{label}</summary>
       <Problem text={error} />
-      {data && (isAnswer ? <Markdown text={data.text} /> : <Printed text={data.text} />)}
+      {data && <Printed text={data.text} />}
     </details>
   );
 }
