@@ -43,7 +43,7 @@ export const httpFetch: typeof fetch = async (address, init) => {
   const undici = await import("undici");
   const options = { ...init, dispatcher: await (dispatcher ??= createDispatcher()) } as UndiciInit;
   try {
-    return (await undici.fetch(address as string | URL, options)) as Response;
+    return (await undici.fetch(address as string | URL, options)) as unknown as Response;
   } catch (error) {
     throw init?.signal?.aborted ? error : firstCause(error);
   }

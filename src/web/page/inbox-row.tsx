@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { trustDetail } from "../../journal/words/trust-words.ts";
 import type { Wait } from "../../runtime/records/waiting.ts";
 import { formatUsd } from "../../text/format.ts";
 import type { InboxRow } from "../inbox/row.ts";
@@ -34,11 +35,14 @@ function Reason({ run, wait: { kind, name, task, reasons } }: { run: string; wai
 export function Row({ row, onChange }: { row: InboxRow; onChange: () => void }): VNode {
   const { run, kind, title, workflow, status, reason, trust, usage, updated, note, waits, unread } = row;
   const [error, setError] = useState<string>();
+  const isChat = kind === "conversation";
+  // A badge that is about a change says so, since a turn or a task beside that change may have failed.
+  const isChange = trust !== null && trust.files.changed > 0;
   const markAsRead = (): void =>
     void request(`/runs/${run}/read`, { unread }).then(onChange, ({ message }: Error) => setError(message));
   return (
     <li>
-      <a class="opens" href={addressOf(kind === "conversation" ? "chat" : "runs", run)}>
+      <a class="opens" href={addressOf(isChat ? "chat" : "runs", run)}>
         <span class="title">{title}</span>{" "}
         <Facts
           items={[
@@ -50,9 +54,14 @@ export function Row({ row, onChange }: { row: InboxRow; onChange: () => void }):
         />
       </a>
       <span class="badges">
-        <Status status={status} reason={reason} /> {trust && <TrustBadge trust={trust} />}
+        <Status status={status} reason={reason} /> {trust && !isChange && <TrustBadge trust={trust} />}
       </span>
-      {note && <p class="note dim">{note}</p>}
+      {note && <p class="note dim">{isChat ? `The last turn: ${note}` : note}</p>}
+      {isChange && (
+        <p class="note dim">
+          The change: <TrustBadge trust={trust} /> {trustDetail(trust)}
+        </p>
+      )}
       {waits.length > 0 && (
         <ul class="waits">
           {waits.slice(0, MOST_WAITS).map((wait) => (

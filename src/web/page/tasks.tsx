@@ -1,12 +1,13 @@
 // The morning's table: how each task stands, and a decision on each that asks for one.
 import type { VNode } from "preact";
 import { firstFew } from "../../journal/words/proof-words.ts";
+import { trustDetail } from "../../journal/words/trust-words.ts";
 import type { TaskView } from "../run-view.ts";
 import { Decision } from "./decision.tsx";
 import { TrustBadge } from "./parts.tsx";
 import { withoutCodes } from "./plain-text.ts";
 
-const HEADINGS = ["Task", "Status", "Commit", "Tests fixed", "Cost"];
+const HEADINGS = ["Task", "Status", "Commit", "Checked", "Cost"];
 const MOST_FIXED = 3;
 
 interface Props {
@@ -23,6 +24,7 @@ function Task({ task, run, live, shown, choose }: Props & { task: TaskView }): V
   const { name, status, state, tone, trust, commit, fixed, notes, steps, cost, request } = task;
   // That a task landed says nothing of what was checked, which the badge beside it does.
   const statusTone = state ? "live" : status === "landed" ? "plain" : tone;
+  const isSaidByBadge = !state && status === "look" && trust.level === "look";
   const commands = request ? [] : steps;
   return (
     <tbody aria-label={withoutCodes(name)}>
@@ -33,11 +35,18 @@ function Task({ task, run, live, shown, choose }: Props & { task: TaskView }): V
           </button>
         </th>
         <td class="badges">
-          <span class={`status ${statusTone}`}>{state ?? status}</span> <TrustBadge trust={trust} />
+          {!isSaidByBadge && <span class={`status ${statusTone}`}>{state ?? status}</span>}{" "}
+          <TrustBadge trust={trust} />
         </td>
         <td>{commit && <code>{commit}</code>}</td>
-        <td class="fixed-tests text" data-label="Fixed: ">
-          {withoutCodes(firstFew(fixed, MOST_FIXED).join("\n")) || undefined}
+        <td class="checked">
+          {trust.level !== "none" && <p class="dim">{trustDetail(trust)}</p>}
+          {firstFew(fixed, MOST_FIXED).map((test, index) => (
+            <p key={index}>
+              {index < MOST_FIXED && <span class="dim">Fixed: </span>}
+              {withoutCodes(test)}
+            </p>
+          ))}
         </td>
         <td class="number">{cost || undefined}</td>
       </tr>
@@ -49,6 +58,11 @@ function Task({ task, run, live, shown, choose }: Props & { task: TaskView }): V
                 {withoutCodes(note)}
               </p>
             ))}
+            {request?.reason === "approval" && task.key !== shown && (
+              <button type="button" class="link" onClick={() => choose(task)}>
+                Read its change
+              </button>
+            )}
             {commands.map(({ label, command }) => (
               <p key={label} class="dim">
                 {label}: <code>{command}</code>
