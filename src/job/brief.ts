@@ -106,8 +106,9 @@ function exampleBlock({ output }: Job): string {
 }
 
 function leastFacts({ evidence: { facts }, chat }: Job): string {
-  if (chat)
+  if (chat) {
     return "Quote what you say of a file, and a line that you changed. If you changed nothing and say nothing of a file, leave `facts` empty.";
+  }
   return facts > 0
     ? `Give at least ${facts === 1 ? "one fact" : `${facts} different facts`}.`
     : "`facts` may be empty.";

@@ -208,8 +208,9 @@ export class ConversationRun {
     }
     const key = earlier?.key ?? this.#turns.nextKey;
     const repeated = this.ledger.phases.get(key)?.outcome !== undefined;
-    if (!repeated)
+    if (!repeated) {
       await this.#holding(() => this.#answer(key, text, earlier ? undefined : messageId, signal));
+    }
     return { ...summarizePhase(this.ledger, this.#turn(key)), messageId, repeated };
   }
 

@@ -81,7 +81,7 @@ export function usePolled<Data>(
 }
 
 /** The time, renewed every `ms` while the page can be seen. Without `ms` it stands still. */
-export function useNow(ms: number | undefined): number {
+function useNow(ms: number | undefined): number {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {
     if (ms === undefined) return undefined;

@@ -41,11 +41,11 @@ function Task({ task, run, live, shown, choose }: Props & { task: TaskView }): V
         <td>{commit && <code>{commit}</code>}</td>
         <td class="checked">
           {trust.level !== "none" && <p class="dim">{trustDetail(trust)}</p>}
-          {firstFew(fixed, MOST_FIXED).map((test, index) => (
-            <p key={index}>
-              {index < MOST_FIXED && <span class="dim">Fixed: </span>}
-              {withoutCodes(test)}
-            </p>
+          {firstFew(
+            fixed.map((test) => `Fixed: ${withoutCodes(test)}`),
+            MOST_FIXED,
+          ).map((line, index) => (
+            <p key={index}>{line}</p>
           ))}
         </td>
         <td class="number">{cost || undefined}</td>
