@@ -53,6 +53,37 @@ test(
 );
 
 test(
+  "a check may fill the package caches, but not change the settings and programs beside them",
+  { tags },
+  async () => {
+    const project = installedProject();
+    const downloads = [".gradle/caches/a.jar", ".ivy2/cache/a.jar", ".npm/_cacache/a", ".cache/pip/a"];
+    const guarded = [
+      ".gradle/init.d/skip.gradle",
+      ".gradle/gradle.properties",
+      ".gradle/wrapper/dists/gradle-8-bin/abc/gradle-8/init.d/readme.txt",
+      ".ivy2/ivysettings.xml",
+      ".npm/_npx/abc/node_modules/tool/cli.js",
+      ".cache/p10k-instant-prompt.zsh",
+      ".cache/pre-commit/repoabc/hook.py",
+      ".pub-cache/bin/tool",
+    ];
+    project.write(Object.fromEntries([...downloads, ...guarded].map((path) => [`../home/${path}`, ""])));
+    const report = join(project.env.TMPDIR, "written");
+    const tried = [...downloads, ...guarded, ".gradle/init.gradle"].join(" ");
+    const check = `cd; for path in ${tried}; do (echo >> $path) && echo $path; done > ${report}; true`;
+    const written = async (config) => {
+      workerRunning(project, "! (echo 'sandbox: false' >> ~/.config/harness-kit/config.yaml)", config);
+      expect((await dispatch(project, "--check", check)).status).toBe("accepted");
+      return readFileSync(report, "utf8").trim().split("\n");
+    };
+
+    expect(await written({})).toEqual(downloads);
+    expect(await written({ sandbox: { write: ["~/.npm"] } })).toEqual([...downloads, guarded[4]]);
+  },
+);
+
+test(
   "the checks of a merge, and the built-in agent's shell, are confined in the same way",
   { tags },
   async () => {

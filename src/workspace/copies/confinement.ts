@@ -1,10 +1,12 @@
 // What a job's programs may write and see. A check runs code that a worker wrote, so it is confined too.
 import { existsSync, mkdirSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
-import { basename, dirname, isAbsolute, join } from "node:path";
+import { basename, dirname, join } from "node:path";
+import { userConfigFolder } from "../../paths/config-home.ts";
 import type { LaunchOptions } from "../../process/launch-options.ts";
 import { refusedWrite, type SandboxPolicy, whyNoSandbox } from "../../process/sandbox.ts";
 import { oneLine } from "../../text/text.ts";
+import { packageCaches } from "./caches.ts";
 import { Copy } from "./copy.ts";
 import { projectFolder } from "./ignored-entries.ts";
 import { pathInside } from "../store/disk.ts";
@@ -42,35 +44,6 @@ export interface Confinement {
   turn: TurnCopy | undefined;
 }
 
-/** Where package managers and compilers keep what they download and build, below the home folder. */
-const CACHES = [
-  ".cache",
-  "Library/Caches",
-  ".npm",
-  ".yarn/berry",
-  ".bun/install/cache",
-  ".local/share/pnpm/store",
-  "Library/pnpm/store",
-  ".cargo/registry",
-  ".cargo/git",
-  "go/pkg",
-  ".m2/repository",
-  ".gradle",
-  ".ivy2",
-  ".nuget/packages",
-  ".pub-cache",
-];
-const CACHE_VARIABLES = [
-  "XDG_CACHE_HOME",
-  "npm_config_cache",
-  "PIP_CACHE_DIR",
-  "UV_CACHE_DIR",
-  "GOCACHE",
-  "GOMODCACHE",
-  "CARGO_TARGET_DIR",
-];
-/** A confined program could not make these for itself. */
-const MADE_FIRST = [".cache", ".npm"];
 /** What the harness keeps in a run's folder. The rest is the workflow's, as `folders.run`. */
 const RUNS_OWN = ["journal.jsonl", "blobs", "ignored", "first-watch.json", "lock", "lock.holder"];
 
@@ -118,9 +91,9 @@ function policiesFor(
   { hasServer, usesRunFolder }: Needs,
   innerState: string | undefined,
 ): { checks: SandboxPolicy; worker: SandboxPolicy } {
-  const inHome = (path: string): string => join(homedir(), path);
   const extra = [...write, ...(innerState ? [innerState] : [])];
-  for (const folder of [...MADE_FIRST.map(inHome), ...extra]) makeIfMissing(folder);
+  const { caches, programs, toMake } = packageCaches();
+  for (const folder of [...toMake, ...extra]) makeIfMissing(folder);
 
   const own = [
     ...(home ? [workspace.place.top] : foldersOf(workspace)),
@@ -132,22 +105,18 @@ function policiesFor(
   users.push(...users.filter((folder) => basename(folder) === ".git").map(dirname));
   const harness = [
     folders.state,
+    userConfigFolder(),
     workspace.place.copiesFolder,
     ...(usesRunFolder ? RUNS_OWN.map((name) => join(folders.run, name)) : []),
   ];
   // A cache that was put inside the project is a part of it.
-  const caches = [
-    ...CACHES.map(inHome),
-    ...CACHE_VARIABLES.flatMap((name) => process.env[name] || []),
-  ].filter(
-    (path) =>
-      isAbsolute(path) &&
-      users.every((folder) => folder === homedir() || pathInside(folder, path) === undefined),
-  );
+  const isOutsideProject = (path: string): boolean =>
+    users.every((folder) => folder === homedir() || pathInside(folder, path) === undefined);
+  const isOpened = (path: string): boolean => write.some((folder) => pathInside(folder, path) !== undefined);
   return {
     checks: {
-      writable: [...own, tmpdir(), "/tmp", "/var/tmp", ...caches],
-      readOnly: [homedir(), ...users, ...harness],
+      writable: [...own, tmpdir(), "/tmp", "/var/tmp", ...caches.filter(isOutsideProject)],
+      readOnly: [homedir(), ...users, ...harness, ...programs.filter((path) => !isOpened(path))],
       network: network || hasServer,
     },
     // A worker keeps its login and its conversations in the home folder.

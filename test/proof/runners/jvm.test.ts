@@ -74,7 +74,7 @@ test(
   },
 );
 
-test("reads every module of a Gradle build", { tags: ["gradle"], timeout: 240_000 }, async () => {
+test("reads every module of a Gradle build", { tags: ["gradle", "bwrap"], timeout: 240_000 }, async () => {
   const project = changedProject({
     ...SOURCES,
     ".gitignore": "build\n.gradle\n",
@@ -85,7 +85,9 @@ test("reads every module of a Gradle build", { tags: ["gradle"], timeout: 240_00
       dependencies { testImplementation files('/usr/share/java/junit4.jar', '/usr/share/java/hamcrest.jar') }
     }`,
   });
-  const home = { GRADLE_USER_HOME: `${project.env.TMPDIR}/gradle` };
+  // Java takes the home folder from the system, and not from HOME. Only parts of this one can be written.
+  const home = { GRADLE_USER_HOME: `${project.env.HOME}/.gradle` };
+  project.write({ "../home/.gradle/gradle.properties": "" });
   expectEachModule(
     await project.proveOnly(CHANGE, ["--test", "gradle --offline test"], { env: { ...env, ...home } }),
   );
