@@ -1,5 +1,6 @@
 // `harness-agent hook`, given the events of claude and codex. The test makes the edits that a model would.
 import { describe, expect, test } from "vitest";
+import { tryLock } from "../../src/process/lock.ts";
 import {
   ADDS,
   CART,
@@ -141,6 +142,54 @@ describe("a turn", { tags: ["bwrap"] }, () => {
     project.write(brokenTax());
     expect(await agent.stopAgain()).toEqual(sentBack("BROKEN"));
     expect(await phasesOf(project)).toHaveLength(1);
+  });
+
+  test("is said to be unproved while some other process holds the conversation", async () => {
+    const project = shop(GREEN);
+    const agent = conversationIn(project);
+    await agent.prompt();
+    project.write(brokenTax());
+    const [{ journal }] = await runsOf(project);
+    const lock = tryLock(journal.replace("journal.jsonl", "hook.lock"), "a stuck process");
+    expect(await agent.stop()).toEqual(ended("NOT PROVED", "a stuck process"));
+    if ("release" in lock) lock.release();
+    expect(await agent.stop()).toEqual(sentBack("BROKEN"));
+  });
+
+  test("has the secrets of the configuration masked, whether or not it changes a file", async () => {
+    const secrets = ["tk-4f9a8b7c6d5e", "mc-1a2b3c4d5e6f", "pw-9z8y7x6w5v", "in-7q6r5s4t3u"];
+    const project = createProject({ "a.txt": "" });
+    const config = {
+      tests: `NPM_TOKEN=${secrets[3]} DB=postgres://app:${secrets[2]}@localhost/app sh -c 'echo $NPM_TOKEN $DB; test ! -s a.txt'`,
+      mcp: {
+        db: { command: ["db"], env: { API_TOKEN: secrets[0] } },
+        wiki: { url: "http://localhost/", headers: { Authorization: `Bearer ${secrets[1]}` } },
+      },
+    };
+    project.write({ "../home/.config/harness-kit/config.yaml": JSON.stringify(config) });
+    const agent = conversationIn(project);
+    for (let turns = 0; turns < 2; turns++) {
+      await agent.prompt(`Use ${secrets.join(" ")}`);
+      await agent.stop({ last_assistant_message: `Used ${secrets.join(" ")}` });
+    }
+    await agent.prompt();
+    project.write({ "a.txt": "full" });
+    const reply = await agent.stop();
+
+    expect(reply).toEqual(sentBack("[masked NPM_TOKEN of tests.run in config.yaml]"));
+    const [{ journal }] = await runsOf(project);
+    const recorded = JSON.stringify(reply) + (await project.exec("cat", [journal])).stdout;
+    expect(secrets.filter((secret) => recorded.includes(secret))).toEqual([]);
+  });
+
+  test("that loosens the next proof in a file outside the project has that said", async () => {
+    const project = shop(GREEN);
+    const agent = conversationIn(project);
+    await agent.prompt();
+    project.write({ "../home/.config/harness-kit/config.yaml": "tests: { known: [rounds half up] }\n" });
+    expect(await agent.stop()).toEqual(ended("changed nothing", "config.yaml"));
+    await agent.prompt();
+    expect(await agent.stop()).toBe("silent");
   });
 
   test("stays in claude's project after a cd, and may explain a test's change in its block", async () => {

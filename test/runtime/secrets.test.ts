@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { blocked, done, night } from "../backlog/night.ts";
 import { block, createProject, fact } from "../support/project.ts";
 import { runFlow, runJson, scriptedWorker, workflowFile } from "../support/scripted.ts";
 
@@ -156,4 +157,20 @@ describe("L8: a file that was ignored when the run began", () => {
     expect(worker.calls()[1].prompt).not.toContain("diary");
     expect(project.git("diff", "--name-only", "main", run.branch)).toBe(".gitignore\nlink.txt\nnew.txt");
   });
+});
+
+it("a token in the configuration's test command is masked in a backlog, whose tests get it before and after a resume", async () => {
+  const token = "in-7q6r5s4t3u";
+  const { project, start, resume, worker } = night(
+    { first: {}, second: [blocked("Which one?"), done({ "second.txt": "" })] },
+    { test: "", config: { tests: `NPM_TOKEN=${token} sh $HOME/suite.sh` } },
+  );
+  project.write({ "../home/suite.sh": `echo $NPM_TOKEN; test "$NPM_TOKEN" = ${token}` });
+  expect((await start()).statuses).toMatchObject({ first: "landed" });
+  const run = await resume("--task", "second", "--answer", "That one.");
+
+  expect(run.statuses).toEqual({ first: "landed", second: "landed" });
+  const recorded = JSON.stringify([run.events(), worker.calls()]);
+  expect(recorded).toContain("[masked NPM_TOKEN of tests.run in config.yaml]");
+  expect(recorded).not.toContain(token);
 });

@@ -14,6 +14,8 @@ export interface TurnEnd {
   withEarlierTurn: boolean;
   /** The files that a pull or a checkout brought. They are no part of the proof. */
   checkedOut: readonly string[];
+  /** Those by which the next turn will be proved. The file may be one that no snapshot holds. */
+  settingsChanged: boolean;
   proof: Proof | undefined;
   notProved: string | undefined;
   confined: boolean | undefined;
@@ -53,6 +55,7 @@ export function turnReport(end: TurnEnd): string {
       ? `changed ${names(changed)}${withEarlierTurn ? ", with the turn before" : ""}`
       : "changed nothing",
     end.checkedOut.length > 0 && `${names(end.checkedOut)} came from older commits or a stash, not proved`,
+    end.settingsChanged && "the settings for the next proof were changed: check config.yaml",
     shared && describeShared(shared),
     ...(proof ? proofParts(proof, confined) : []),
     old.length > 0 && `failed before too: ${names(old.map(subjectOf))}`,

@@ -6,6 +6,7 @@ import { packageRoot } from "../../paths/package-root.ts";
 import { formatCommand } from "../../text/format.ts";
 import { quote, suggest } from "../../text/nearest.ts";
 import { UsageError } from "../../text/usage-error.ts";
+import { addSecrets } from "../../verify/secrets/mask.ts";
 import { conform } from "../../workflow/load/conform.ts";
 import { Findings, formatDiagnostic } from "../../workflow/load/diagnostic.ts";
 import { readTestSettings } from "../../workflow/load/read/tests.ts";
@@ -16,6 +17,7 @@ import { parseYaml } from "../../workflow/load/yaml.ts";
 import type { Json } from "../../workflow/model.ts";
 import { isMap } from "../../workflow/values/value.ts";
 import { type ConfigFile, configSchema } from "./config-schema.ts";
+import { secretsInConfig } from "./secrets.ts";
 
 type Section<K extends keyof ConfigFile> = NonNullable<ConfigFile[K]>;
 
@@ -50,7 +52,10 @@ export function workflowFolders(workspace: string): string[] {
   return [project, user, packageRoot()].map((folder) => join(folder, "workflows"));
 }
 
-/** The project's configuration over the user's. Throws a UsageError that lists every fault in them. */
+/**
+ * The project's configuration over the user's. Throws a UsageError that lists every fault in them. From now on,
+ * this process masks the secrets in it.
+ */
 export function loadConfig(workspace: string): Config {
   const findings = new Findings();
   const folders = configFolders(workspace);
@@ -73,6 +78,8 @@ export function loadConfig(workspace: string): Config {
     gitRemote: over.gitRemote ?? under.gitRemote,
     verify: { ...under.verify, ...over.verify },
   };
+
+  addSecrets(secretsInConfig(config));
 
   // A project has one test command, under whichever of the two keys it is written.
   const { inputs, tests } = config;

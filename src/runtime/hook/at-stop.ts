@@ -10,6 +10,7 @@ import type { HookReply, StopEvent } from "./event.ts";
 import { type Judgement, judgeTurn } from "./judge-turn.ts";
 import { rememberFiles } from "./remember.ts";
 import { maySendBack, objection, timesSentBack } from "./send-back.ts";
+import { readSettings } from "./settings.ts";
 import { Turn } from "./turn.ts";
 import { modelAnswered } from "./turn-events.ts";
 
@@ -70,13 +71,17 @@ async function conclude(
   const changed = await changedPaths(session.workspace, turn.base, tree);
   const sentBack = timesSentBack(turn).length;
   const checkedOut = await changedPaths(session.workspace, turn.firstBase, turn.base);
-  if (changed.length + checkedOut.length + claims.length + faults.length + sentBack === 0) return undefined;
+  const settingsChanged =
+    JSON.stringify(turn.start.settings) !== JSON.stringify(readSettings(session.workspace.root));
+  const toTell = changed.length + checkedOut.length + claims.length + faults.length + sentBack;
+  if (toTell === 0 && !settingsChanged) return undefined;
   const confined = turn.all("job.started").at(-1)?.confined;
   const end = {
     run: session.id,
     changed,
     withEarlierTurn: turn.continuesEarlier,
     checkedOut,
+    settingsChanged,
     proof,
     notProved,
     confined,

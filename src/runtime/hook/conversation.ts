@@ -7,11 +7,11 @@ import { stateFolder } from "../../paths/project.ts";
 import { UsageError } from "../../text/usage-error.ts";
 import { Session } from "../run/session.ts";
 import type { HookEvent } from "./event.ts";
-import { runIdOf, tryHold } from "./place.ts";
+import { hasSameEvent, runIdOf, tryHold } from "./place.ts";
 import { conversationStart } from "./turn-events.ts";
 
 /** A proof that was escaped needs a moment to stop its tests. */
-const PROMPT_WAITS_MS = 15_000;
+const LONGEST_WAIT_MS = 15_000;
 
 /** `isNew` says that the run began just now, so that its first snapshot is of the files as they are. */
 type Use<T> = (session: Session, isNew: boolean) => Promise<T>;
@@ -41,12 +41,12 @@ export async function withConversation<T>(
   }
 }
 
-async function hold(id: string, { name }: HookEvent): Promise<{ release(): void } | undefined> {
-  const deadline = Date.now() + PROMPT_WAITS_MS;
+async function hold(id: string, event: HookEvent): Promise<{ release(): void } | undefined> {
+  const deadline = Date.now() + LONGEST_WAIT_MS;
   for (;;) {
-    const lock = tryHold(id);
+    const lock = tryHold(id, event);
     if ("release" in lock) return lock;
-    if (name === "Stop") return undefined;
+    if (event.name === "Stop" && hasSameEvent(lock.heldBy, event)) return undefined;
     if (Date.now() > deadline) throw new UsageError(`Run ${id} is in use by ${lock.heldBy}.`);
     await sleep(20);
   }

@@ -11,6 +11,7 @@ import { maskByLine } from "../../verify/secrets/mask.ts";
 import { withConversation } from "./conversation.ts";
 import type { HookEvent, HookReply } from "./event.ts";
 import { isTurnedOn, rootOf } from "./place.ts";
+import { readSettings } from "./settings.ts";
 
 /** A plugin's hooks run wherever claude is started, and the first snapshot of a home folder would copy all of it. */
 async function isProject(root: string): Promise<boolean> {
@@ -32,6 +33,8 @@ export async function answerEvent(event: HookEvent, signal: AbortSignal): Promis
   try {
     const root = rootOf(event);
     if (!(await isProject(root))) return undefined;
+    // Reading them makes their secrets known, before anything is recorded.
+    readSettings(root);
     return await withConversation(event, root, async (session, isNew) => {
       const reply =
         event.name === "Stop"

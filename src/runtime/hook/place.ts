@@ -29,6 +29,11 @@ export const isTurnedOn = (root: string): boolean => existsSync(consentFile(root
 export const runIdOf = ({ cli, session }: HookEvent, root: string): string =>
   shortHash(JSON.stringify([cli, session, root])).slice(0, 12);
 
+const markOf = (event: HookEvent): string => `(event ${shortHash(JSON.stringify(event))})`;
+
+/** Whether the process that holds a conversation has this very event, as when the hook is installed twice. */
+export const hasSameEvent = (heldBy: string, event: HookEvent): boolean => heldBy.endsWith(markOf(event));
+
 /** One process at a time handles the events of a conversation. */
-export const tryHold = (run: string): Lock =>
-  tryLock(join(runFolder(stateFolder(), run), "hook.lock"), `process ${process.pid}`);
+export const tryHold = (run: string, event: HookEvent): Lock =>
+  tryLock(join(runFolder(stateFolder(), run), "hook.lock"), `process ${process.pid} ${markOf(event)}`);

@@ -25,7 +25,7 @@ export async function recordQuickly(event: HookEvent): Promise<boolean> {
 
   const id = runIdOf(event, root);
   const folder = runFolder(stateFolder(), id);
-  const lock = tryHold(id);
+  const lock = tryHold(id, event);
   if ("heldBy" in lock) return false;
   try {
     if (event.name === "Stop") return appendToTail(folder, (last) => endOfTurn(event, seen, last));

@@ -25,11 +25,14 @@ export async function rememberFiles(workspace: Workspace, latest: Snapshot): Pro
   ) {
     return;
   }
+  const settings = readSettings(root);
+  // The quick way does not read the configuration, so it could not mask what is in it.
+  if ("problem" in settings || settings.hasSecrets) return;
   const origin = await readOrigin(workspace, tree, false);
   saveLastSeen(root, {
     tree,
     origin,
-    settings: readSettings(root),
+    settings,
     stashes: await listStashes(workspace),
     terms,
     stamp,

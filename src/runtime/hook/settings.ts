@@ -5,11 +5,14 @@ import { UsageError } from "../../text/usage-error.ts";
 import type { SandboxSettings } from "../../workspace/copies/confinement.ts";
 import { type Config, configFolders, loadConfig } from "../config/config.ts";
 import { sandboxSettings } from "../config/sandbox.ts";
+import { secretsInConfig } from "../config/secrets.ts";
 import { consentFile, isTurnedOn } from "./place.ts";
 
 export interface Settings extends Pick<Config, "tests" | "fork"> {
   sandbox: Omit<SandboxSettings, "folders">;
   mayRunUnconfined: boolean;
+  /** Whether the configuration holds any, in whichever part. */
+  hasSecrets: boolean;
 }
 
 /** Unlike a job's checks, the hook's tests get the network only where the configuration says so. */
@@ -22,6 +25,7 @@ export function readSettings(root: string): Settings | { problem: string } {
       fork: config.fork,
       sandbox: { ...sandbox, network: config.sandbox.network === true },
       mayRunUnconfined: isTurnedOn(root),
+      hasSecrets: secretsInConfig(config).length > 0,
     };
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;

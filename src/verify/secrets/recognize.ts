@@ -66,3 +66,28 @@ export function secretsInFile(path: string, text: string): Secret[] {
     },
   );
 }
+
+const ASSIGNMENT = /(?<![\w-])(\w+)=["']?([^\s"'$]+)/g;
+const URL_WITH_LOGIN = /[a-z][\w+.-]*:\/\/[^\s/]+@/gi;
+
+/**
+ * The secrets in one value of the configuration. `path` is the keys that lead to it. A test command's dummy, such as
+ * `SECRET_KEY=testing`, is left alone, since a worker has to type that command.
+ */
+export function secretsInSetting(path: readonly string[], text: string): Secret[] {
+  const [section = "", key = ""] = path.slice(-2);
+  const place = `${encodeURIComponent(path.join("."))} in config.yaml`;
+  const isNamed =
+    ["env", "headers"].includes(section) &&
+    (looksSecret(key.replaceAll("-", "_")) || /authorization$|^cookie$/i.test(key));
+  return [
+    { name: place, value: isNamed ? text.trim().replace(/^(Bearer|Basic|Token) +/i, "") : "" },
+    ...[...text.matchAll(ASSIGNMENT)]
+      .filter(([, name = "", value = ""]) => looksSecret(name) && !isOrdinary(value))
+      .map(([, name, value = ""]) => ({ name: `${name} of ${place}`, value })),
+    ...[...text.matchAll(URL_WITH_LOGIN)].map(([url], at) => ({
+      name: `password ${at + 1} of ${place}`,
+      value: passwordIn(url),
+    })),
+  ].filter(({ value }) => !isTooCommon(value));
+}
