@@ -46,6 +46,29 @@ describe("L13: an approval covers what was shown", () => {
     expect(receipt.phases.flatMap(({ approvals }) => approvals)).toHaveLength(1);
   });
 
+  it("in a parallel review, is refused once the work is gone or fails its check", async () => {
+    const project = scriptedProject();
+    scriptedWorker(project, { job: work, "*": work.answer });
+    const review = { name: "review", prompt: "Review.", humanConfirm: true };
+    const reviews = { name: "reviews", parallel: true, phases: [review, { name: "other", prompt: "Look." }] };
+    expect((await runFlow(project, [job, reviews, save])).exitCode).toBe(3);
+
+    project.git("stash");
+    expectRefusal(await approve(project), "WORK_MISSING");
+    project.git("stash", "pop");
+    project.write({ "wanted.txt": "better\n" });
+    expectRefusal(await approve(project), "CHECK_FAILED");
+    project.write({ "wanted.txt": "good\n" });
+    expect((await approve(project)).status).toBe("accepted");
+  });
+
+  it("in a parallel item that writes, lands nothing that fails its check on the files as they are", async () => {
+    const project = await paused([{ ...confirmed, parallel: true }, save]);
+    project.write({ "wanted.txt": "better\n" });
+    expect(await approve(project)).toMatchObject({ status: "failed", reason: "checks" });
+    expect(project.read("src/a.txt")).toBe("old\n");
+  });
+
   it("is refused on another branch, until it is given again there", async () => {
     const project = await paused();
     project.git("switch", "--quiet", "--create", "other");

@@ -12,14 +12,14 @@ import { currentFiles, type Lane, type LiveRun, recorder } from "./run.ts";
 import { ownChange, takenOut } from "./user-edits.ts";
 
 /** Whether the run went on after this answer, in this process or an earlier one. */
-function wasActedOn({ journal }: LiveRun, answer: EventOf<"pause.answered">): boolean {
+function wasActedOn({ journal }: LiveRun, { sharedBy }: Lane, answer: EventOf<"pause.answered">): boolean {
+  // The other items of a parallel group go on whatever the answer is.
+  const item = sharedBy && sharedBy + /^[#/][^#/]+/.exec(answer.key.slice(sharedBy.length))?.[0];
   return journal.events
     .slice(answer.seq)
-    .some(
-      (event) =>
-        event.type === "phase.settled" ||
-        (event.type === "phase.started" && !isWithin(answer.key, event.key)),
-    );
+    .filter((event) => event.type === "phase.settled" || event.type === "phase.started")
+    .filter(({ key }) => !item || isWithin(key, item))
+    .some(({ type, key }) => type === "phase.settled" || !isWithin(answer.key, key));
 }
 
 /** Why the phase's approval does not count, if it does not. */
@@ -28,13 +28,16 @@ export async function refusalOf(run: LiveRun, lane: Lane, visit: Visit): Promise
   const phase = ledger.phases.get(visit.key);
   const { request, answer } = phase?.pause ?? {};
   const shown = phase?.outcome?.after;
-  const isOfUsersFiles = !lane.isCopy && !lane.diskless && !lane.shared;
+  // An item with files of its own is checked again when it is merged with the user's.
+  const isOfUsersFiles = !lane.isCopy && !lane.diskless;
   if (!phase || !request || !answer || !shown || !isOfUsersFiles) return undefined;
   const settledAt = phase.history.findLast(({ type }) => type === "phase.settled")?.seq ?? 0;
   const neverPaused = answer.by === "--yes" && request.seq === settledAt + 1;
-  if (visit.replaying || neverPaused || wasActedOn(run, answer)) return undefined;
+  if (visit.replaying || neverPaused || wasActedOn(run, lane, answer)) return undefined;
 
-  const [tree, branch] = [await currentFiles(run, lane, visit.key), await currentBranch(workspace)];
+  // A shared lane knows only the files with which its group began.
+  const tree = await (lane.shared ? workspace.snapshot() : currentFiles(run, lane, visit.key));
+  const branch = await currentBranch(workspace);
   const edited = await changedPaths(workspace, shown, tree);
   const work = edited.length > 0 ? await ownChange(run, ledger.start, shown, settledAt) : undefined;
   const changed = new Set(work && (await changedPaths(workspace, work.before, work.after)));

@@ -36,6 +36,7 @@ export async function fanOut(fan: Fan, items: Item[], width: number): Promise<Ga
     const stage = fan.stageOf({
       ...lane,
       shared: lane.shared ?? { tree: Promise.resolve(start), watchers: 0 },
+      sharedBy: visit.key,
     });
     const failures = await inTurns(items, width, visit.signal, (item, signal) =>
       item.run(stage, start, { signal }),

@@ -48,6 +48,8 @@ export interface Lane {
   copy?: (() => Promise<Copy>) | undefined;
   /** Set where read-only jobs share the files. `watchers` counts those whose worker could write all the same. */
   shared?: { tree: Promise<Snapshot>; watchers: number } | undefined;
+  /** The key of the innermost parallel group whose items share them. */
+  sharedBy?: string;
   /** It exists only as snapshots, and `workspace` serves as their store: a branch, or an item whose jobs run elsewhere. */
   diskless?: boolean;
   /** Set where each item that lands becomes a commit. */
