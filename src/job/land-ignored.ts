@@ -2,12 +2,17 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { JobScope } from "../journal/events/job-events.ts";
+import { isAtOrBelow } from "../paths/paths.ts";
 import { formatList } from "../text/format.ts";
-import { placeAdditions } from "../workspace/copies/additions.ts";
-import { isBuildOutput, looksLikeSource, packageFolderOf } from "../workspace/copies/ignored-kinds.ts";
-import { removeTree } from "../workspace/copies/remove-tree.ts";
-import { scopeFromTop } from "../workspace/copies/turn.ts";
-import { createScope } from "../workspace/scope.ts";
+import { placeAdditions, readAdditions } from "../workspace/copies/additions.ts";
+import {
+  coverageReports,
+  isBuildOutput,
+  looksLikeSource,
+  packageFolderOf,
+} from "../workspace/copies/ignored-kinds.ts";
+import { removeTree } from "../paths/remove-tree.ts";
+import { createScope, scopeFromTop } from "../workspace/scope.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import type { Site } from "./files.ts";
 
@@ -18,14 +23,19 @@ export async function landAdditions(
   scope: JobScope,
 ): Promise<void> {
   if (!existsSync(folder)) return;
-  const isInScope = scopeFromTop(workspace, createScope(scope.write, scope));
+  const isInScope = scopeFromTop(workspace.place, createScope(scope.write, scope));
+  // Running the tests leaves such a report. It is the job's work only if the scope names it.
+  const reports = coverageReports(readAdditions(folder).files).filter(
+    (report) => !scope.write.some((glob) => glob.split("/").includes(posix.basename(report))),
+  );
+  const isWork = (path: string): boolean => !reports.some((report) => isAtOrBelow(path, report));
   const { files, packages, left, savedIn } = await placeAdditions(
     folder,
     workspace,
     (text) => text,
-    isInScope,
+    (path) => isInScope(path) && isWork(path),
   );
-  const missed = left.filter((path) => !isBuildOutput(path) || packageFolderOf(path));
+  const missed = left.filter(isWork).filter((path) => !isBuildOutput(path) || packageFolderOf(path));
   noteLeftBehind({ workspace, record }, folder, missed);
   if (missed.length === 0) await removeTree(folder);
 

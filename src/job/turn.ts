@@ -127,7 +127,7 @@ async function takeTurn(
   const canWrite = (job.mcp.length > 0 || executor.canWrite(settings.permissions)) && (await mayJudge(gate));
   // A copy's hooks and configuration are its own, and stay behind.
   const git = canWrite && !copy ? await readGuarded(workspace) : undefined;
-  const inCopy = canWrite && copy ? openTurn(copy, job.key, progress.before) : undefined;
+  const inCopy = canWrite && copy ? openTurn(copy, job.key, progress.before, job.scope) : undefined;
   record({
     type: "attempt.started",
     attempt,

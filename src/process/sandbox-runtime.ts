@@ -1,11 +1,9 @@
 // The stricter sandbox of `agent.sandbox`: @anthropic-ai/sandbox-runtime, an optional peer, which closes sockets too.
-import { mkdtempSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { importFile } from "../paths/import-file.ts";
 import type { LaunchOptions } from "./launch-options.ts";
 import { type Exit, runProcess } from "./run.ts";
+import { withTemporaryFolder } from "./temporary-folder.ts";
 import type { SandboxPolicy } from "./sandbox.ts";
 
 const PACKAGE = "@anthropic-ai/sandbox-runtime";
@@ -33,9 +31,8 @@ export async function openSandbox(): Promise<Sandbox | { error: string }> {
   const { errors } = manager.checkDependencies();
   if (errors.length > 0) return { error: `The sandbox cannot start: ${errors.join("; ")}.` };
 
-  return async (command, { writable, readOnly, network }, launch) => {
-    const scratch = mkdtempSync(join(tmpdir(), "hk-sandbox-"));
-    try {
+  return (command, { writable, readOnly, network }, launch) => {
+    return withTemporaryFolder(async (scratch) => {
       const config = {
         filesystem: { denyRead: [], allowWrite: [scratch, ...writable], denyWrite: readOnly },
         network: network ? undefined : { allowedDomains: [], deniedDomains: [] },
@@ -50,8 +47,6 @@ export async function openSandbox(): Promise<Sandbox | { error: string }> {
       return await runProcess({ ...launch, command: wrapped, env }).finally(() =>
         manager.cleanupAfterCommand(),
       );
-    } finally {
-      rmSync(scratch, { recursive: true, force: true });
-    }
+    });
   };
 }

@@ -66,3 +66,9 @@ function mayMeet(hole: string, glob: string): boolean {
   const [a, b] = [splitGlob(hole).base, splitGlob(glob).base];
   return a === "" || b === "" || isAtOrBelow(a, b) || isAtOrBelow(b, a);
 }
+
+/** For paths from the top of the repository, in which the workspace is at `prefix`. */
+export const scopeFromTop =
+  ({ prefix }: { prefix: string }, scope: Scope) =>
+  (path: string): boolean =>
+    path.startsWith(prefix) && scope.allows(path.slice(prefix.length));

@@ -31,6 +31,22 @@ test("new ones in scope land, overwrite nothing, and are named if they look like
   ]);
 });
 
+test("a coverage report lands only if the scope names it", async () => {
+  const project = installedProject({ ".gitignore": "coverage\ncoverage.xml\n.env\nnode_modules\n" });
+  const made = [
+    "coverage/lcov.info",
+    "coverage/lcov-report/index.html",
+    "coverage.xml",
+    "src/coverage/plan.txt",
+  ];
+  workerRunning(project, `mkdir -p coverage/lcov-report src/coverage; touch ${made.join(" ")}`);
+  expect(noticeCodes(await dispatch(project, "--write", "**"))).toEqual([]);
+  expect(made.filter(project.exists)).toEqual(["src/coverage/plan.txt"]);
+
+  await dispatch(project, "--write", "coverage/**");
+  expect(made.filter(project.exists)).toEqual(made.filter((path) => path !== "coverage.xml"));
+});
+
 test("a rejected job's stay out of the user's files, and are there again for its resume", async () => {
   const project = installedProject();
   const worker = workerRunning(project, "echo job > src/new.log");

@@ -16,13 +16,13 @@ const copiesIn = (project) =>
 /** Stops a job whose worker has written `src/half.js`, and is still at work. */
 async function stopMidTurn(project, signal, ...flags) {
   const worker = scriptedWorker(project, {
-    "*": { run: "echo half > src/half.js", waitFor: "never", answer },
+    "*": { run: "echo half | tee src/half.js src/half.log .env", waitFor: "never", answer },
   });
   const running = project.agent(["dispatch", "Work.", "--write", "src", ...flags]);
   await worker.called();
   running.kill(signal);
   await running;
-  worker.rescript({ "*": { run: "cp src/half.js src/whole.js", answer } });
+  worker.rescript({ "*": { run: "grep -q real .env && cp src/half.log src/whole.js", answer } });
   return { worker, run: readdirSync(join(project.env.HARNESS_HOME, "runs"))[0] };
 }
 
@@ -39,6 +39,7 @@ describe.for(BOTH_WAYS)("%s", ([, tags]) => {
       expect((await runJson(project, ["resume"])).phases).toMatchObject([
         { status: "accepted", changed: ["src/half.js", "src/whole.js"] },
       ]);
+      expect([project.read("src/half.log"), project.read(".env")]).toEqual(["half\n", "MODE=real\n"]);
       const [first, second] = worker.calls();
       expect([second.cwd, isRunning(first.pid)]).toEqual([first.cwd, false]);
     },

@@ -151,6 +151,9 @@ test("an ignored file is lent if the old files need it, and named if only the ne
   });
   project.write({ ".env": "A=1\n", "src/version.js": "", "src/cart.js": FIXED_CART });
   expect((await project.prove(ARGS)).verdict).toBe("holds");
+  const kept = readdirSync(`${project.env.HARNESS_HOME}/copies`, { recursive: true }).join("\n");
+  expect(kept).toMatch(/src\/tax\.js$/m);
+  expect(kept).not.toMatch(/\.env$/m);
 
   project.write({
     "src/vendor/money.js": FIXED_CART,
@@ -215,4 +218,22 @@ describe("bad input", () => {
     project.commit();
     expect((await project.prove(args)).codes).toEqual(["STILL_FAILING"]);
   });
+});
+
+test("the temporary folder of a killed proof goes with the next proof, and that of a running one stays", async () => {
+  const project = changedProject({ "a.txt": "" });
+  project.write({ "a.txt": "changed" });
+  const folders = () => readdirSync(project.env.TMPDIR).filter((name) => name.startsWith("harness-kit-"));
+  const wait = `touch $TMPDIR/started; while test -e $TMPDIR/started; do sleep 0.1; done`;
+  const running = project.verify(["--change", "--test", wait]);
+  await vi.waitFor(() => expect(project.exists("../tmp/started")).toBe(true), { timeout: 60_000 });
+  const ofRunning = folders();
+  expect(ofRunning).not.toEqual([]);
+  await project.prove(["--test", "true"]);
+  expect(folders()).toEqual(ofRunning);
+
+  running.kill("SIGKILL");
+  await running;
+  await project.prove(["--test", "echo again"]);
+  expect(folders()).toEqual([]);
 });

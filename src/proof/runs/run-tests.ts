@@ -1,13 +1,12 @@
 // Runs a command with every runner's hooks in place, and reads what they reported.
-import { mkdtempSync, realpathSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import type { TestTerms } from "../../journal/events/proof.ts";
 import { describeExit } from "../../process/describe-exit.ts";
 import type { LaunchOptions } from "../../process/launch-options.ts";
 import { type Exit, runProcess } from "../../process/run.ts";
+import { withTemporaryFolder } from "../../process/temporary-folder.ts";
 import { excerpt, formatCommand } from "../../text/format.ts";
-import { removeTree } from "../../workspace/copies/remove-tree.ts";
 import { FILE_CLOCK_LAG_MS } from "../../workspace/copies/touched.ts";
 import { RUNNERS } from "../runners/all.ts";
 import { hookPath } from "../runners/hooks-folder.ts";
@@ -21,14 +20,13 @@ const KEPT_OUTPUT = 6000;
 export type TestCommand = Pick<TestTerms, "run" | "env" | "report" | "timeoutMs">;
 
 /** With `only`, a runner that can choose files runs just those. */
-export async function runTests(
+export function runTests(
   command: TestCommand,
   launch: LaunchOptions & { inCopy?: boolean },
   only?: readonly string[],
 ): Promise<{ exit: Exit; run: TestRun }> {
   const root = launch.cwd;
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "hk-proof-")));
-  try {
+  return withTemporaryFolder(async (folder) => {
     // A report that a narrowed runner wrote would lack tests, and may not say which files they are in.
     if (only && !command.report?.length) {
       writeFileSync(join(folder, "only.json"), JSON.stringify(only.map((file) => join(root, file))));
@@ -52,9 +50,7 @@ export async function runTests(
     const exit = await runProcess({ ...launch, command: command.run, env, timeoutMs: command.timeoutMs });
     for (const runner of RUNNERS) runner.cleanUp?.(site);
     return { exit, run: await readRun(command, site, exit) };
-  } finally {
-    await removeTree(folder);
-  }
+  });
 }
 
 async function readRun(command: TestCommand, site: RunSite, exit: Exit): Promise<TestRun> {

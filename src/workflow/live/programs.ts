@@ -1,6 +1,5 @@
 // `command` and `script` phases.
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import * as z from "zod";
@@ -8,6 +7,7 @@ import { describeExit } from "../../process/describe-exit.ts";
 import { failed, outcome, type Outcome } from "../../journal/events/outcome.ts";
 import type { LaunchOptions } from "../../process/launch-options.ts";
 import { type Exit, runProcess } from "../../process/run.ts";
+import { withTemporaryFolder } from "../../process/temporary-folder.ts";
 import { formatCommand } from "../../text/format.ts";
 import { oneLine, shortened } from "../../text/text.ts";
 import { tryParse } from "../../text/try-parse.ts";
@@ -56,14 +56,13 @@ const scriptResult = z.object({
   data: z.unknown().optional(),
 });
 
-export async function runScript(
+export function runScript(
   { script, args, input, env }: Step & { kind: "script" },
   launch: LaunchOptions,
 ): Promise<Outcome> {
-  const folder = mkdtempSync(join(tmpdir(), "harness-kit-"));
-  const resultFile = join(folder, "result.json");
-  const name = `The script ${basename(script)}`;
-  try {
+  return withTemporaryFolder(async (folder) => {
+    const resultFile = join(folder, "result.json");
+    const name = `The script ${basename(script)}`;
     const exit = await runProcess({
       ...launch,
       command: [process.execPath, "--input-type=module", "--eval", SCRIPT_HOST],
@@ -87,7 +86,5 @@ export async function runScript(
       exitCode: 1,
       attempts: 1,
     });
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+  });
 }

@@ -12,7 +12,7 @@ import { Workspace } from "../workspace.ts";
 import { isStaleBytecode } from "./ignored-kinds.ts";
 import { copyAfresh, type Mirror, statsOf } from "./mirror.ts";
 import type { Relocate } from "./relocation.ts";
-import { removeTree } from "./remove-tree.ts";
+import { removeTree } from "../../paths/remove-tree.ts";
 
 /** Paths are from the top of the repository. */
 export interface Additions {

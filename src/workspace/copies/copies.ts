@@ -84,6 +84,7 @@ export class Copies {
   }
 
   async close(): Promise<void> {
+    for (const copy of this.#idle) copy.removeEnvFiles();
     for (const slot of this.#slots) {
       try {
         // A turn that an error cut short left work that only the copy has.

@@ -1,10 +1,11 @@
 // A checkout outside the project that shares its store, so a snapshot of one is valid in the other.
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { foldersAbove, isAtOrBelow } from "../../paths/paths.ts";
 import type { Variables } from "../../process/environment.ts";
 import type { LaunchOptions } from "../../process/launch-options.ts";
+import { isEnvFile } from "../../verify/secrets/recognize.ts";
 import { UserRepository } from "../scan/user-repository.ts";
 import { createProbe, locate, pathInside } from "../store/disk.ts";
 import { isDraft } from "../store/draft.ts";
@@ -17,7 +18,7 @@ import { isCargoBuild } from "./cargo-build.ts";
 import { isStaleBytecode } from "./ignored-kinds.ts";
 import { type Mirror, statsOf } from "./mirror.ts";
 import { type Relocate, relocatedVariables, relocator } from "./relocation.ts";
-import { removeTree } from "./remove-tree.ts";
+import { removeTree } from "../../paths/remove-tree.ts";
 import { type CopySettings, namedForCopying, runSetup } from "./setup.ts";
 import { Slot } from "./slots.ts";
 import { linkSurroundings } from "./surroundings.ts";
@@ -118,6 +119,15 @@ export class Copy {
   noteAccepted(files: Snapshot | undefined): void {
     this.#knownFiles = files;
     if (this.ignored.leftOut.length > 0) writeFileSync(this.#acceptedMark, "");
+  }
+
+  /** A copy that waits for the next run keeps no secrets, which would outlast the user's own file. */
+  removeEnvFiles(): void {
+    const { top } = this.workspace.place;
+    const probe = createProbe(top);
+    for (const path of this.ignored.entries.filter(isEnvFile)) {
+      if (probe(path)?.isFile()) rmSync(locate(top, path));
+    }
   }
 
   get #acceptedMark(): string {

@@ -10,7 +10,7 @@ import { splitRecords, toBytes } from "../store/path-bytes.ts";
 import { shortHash } from "../store/store.ts";
 import { type Snapshot, Workspace } from "../workspace.ts";
 import { namesBelow, statsOf } from "./mirror.ts";
-import { removeTree } from "./remove-tree.ts";
+import { removeTree } from "../../paths/remove-tree.ts";
 
 /** What decides how files look to git, and who commits. Remotes and hooks stay behind. */
 const COPIED_SETTINGS =

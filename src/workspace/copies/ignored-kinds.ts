@@ -16,6 +16,15 @@ export const isCache = (path: string): boolean =>
 export const isBuildOutput = (path: string): boolean =>
   isCache(path) || /(^|\/)(target|_?build|dist|out|obj|coverage|cmake-build[^/]*)(\/|$)/.test(path);
 
+/** A folder is known by a file that a coverage tool writes there, since source code may have such a name too. */
+const COVERAGE_REPORT =
+  /^(?:.*?\/)??(?:(?:coverage|htmlcov)(?=\/(?:lcov\.info|clover\.xml|coverage-\w+\.json|tmp\/coverage-.*|status\.json|\.resultset\.json|sorter\.js)$)|(?:coverage\.(?:xml|out)|lcov\.info|\.coverage\..+)$)/;
+
+/** The files and folders among `paths` that hold a report of test coverage. */
+export const coverageReports = (paths: readonly string[]): string[] => [
+  ...new Set(paths.flatMap((path) => COVERAGE_REPORT.exec(path)?.[0] ?? [])),
+];
+
 export const looksLikeSource = (path: string): boolean =>
   !isBuildOutput(path) &&
   /\.([cm]?[jt]sx?|vue|svelte|py|rb|rs|go|java|kt|scala|swift|cs|c|cc|cpp|h|hpp|php|exs?|lua|sh|sql)$/.test(

@@ -21,7 +21,7 @@ import { isStorable, locate, pathInside } from "../store/disk.ts";
 import { toBytes, toText } from "../store/path-bytes.ts";
 import { packageFolderOf } from "./ignored-kinds.ts";
 import { mayNameItsPlace, type Relocate } from "./relocation.ts";
-import { removeTree } from "./remove-tree.ts";
+import { removeTree } from "../../paths/remove-tree.ts";
 
 export interface Mirror {
   from: string;

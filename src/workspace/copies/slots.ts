@@ -10,8 +10,10 @@ import { WatchLog } from "../scan/watch-log.ts";
 import { readIfPresent } from "../store/disk.ts";
 import { shortHash } from "../store/store.ts";
 import { type Snapshot, Workspace } from "../workspace.ts";
+import { additionsFolder } from "./additions.ts";
 import { namesBelow } from "./mirror.ts";
-import { removeTree } from "./remove-tree.ts";
+import { removeTree } from "../../paths/remove-tree.ts";
+import { rescueIgnored, type TurnTerms } from "./rescue-ignored.ts";
 import { pathOfCopy } from "./surroundings.ts";
 
 const REMEMBERED_SNAPSHOTS = 32;
@@ -23,7 +25,7 @@ interface Holder {
 }
 
 /** A job whose worker is at work in a slot, and the files as the job found them. */
-interface Turn {
+interface Turn extends TurnTerms {
   key: string;
   before: Snapshot;
 }
@@ -100,7 +102,9 @@ export class Slot {
     if (!holder) return;
     if (holder.run !== ownRun) await stopOwned(holder.run);
     const copy = this.workspace(home);
-    for (const { key, before } of existsSync(holder.runFolder) && existsSync(copy.root) ? this.turns : []) {
+    for (const { key, before, ...terms } of existsSync(holder.runFolder) && existsSync(copy.root)
+      ? this.turns
+      : []) {
       const tree = await copy.rescan(before).catch(() => undefined);
       if (tree === undefined) {
         // Its files cannot be read, so they are kept as they are, and the slot begins anew.
@@ -108,6 +112,7 @@ export class Slot {
         return this.clear();
       }
       await home.keep(holder.run, [before, tree]);
+      await rescueIgnored(additionsFolder(holder.runFolder, key), { home, copy, tree }, terms);
       writeAtomically(rescuedFile(holder.runFolder, key), tree);
     }
     this.holder = undefined;

@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { locate, pathInside, readIfPresent } from "../store/disk.ts";
 import { namesBelow, statsOf } from "./mirror.ts";
-import { removeTree } from "./remove-tree.ts";
+import { removeTree } from "../../paths/remove-tree.ts";
 
 /** What claude and codex read from the folders above the one that they work in. */
 const INSTRUCTIONS = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude", ".mcp.json"];

@@ -3,14 +3,15 @@ import { basename, posix } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isAtOrBelow } from "../../paths/paths.ts";
 import { isEnvFile } from "../../verify/secrets/recognize.ts";
-import type { Scope } from "../scope.ts";
-import { type Snapshot, Workspace } from "../workspace.ts";
+import { type Scope, scopeFromTop } from "../scope.ts";
+import type { Snapshot } from "../workspace.ts";
 import { additionsFolder, placeAdditions, saveAdditions } from "./additions.ts";
 import { putBack, sortTouched } from "./after-turn.ts";
 import { Copy } from "./copy.ts";
 import { entriesOutside } from "./ignored-entries.ts";
 import { isCache, isManifest, isStaleBytecode, packageFolderOf } from "./ignored-kinds.ts";
 import { copyAfresh, statsOf } from "./mirror.ts";
+import type { TurnTerms } from "./rescue-ignored.ts";
 import { FILE_CLOCK_LAG_MS, touchedSince } from "./touched.ts";
 
 interface TurnEnd {
@@ -28,19 +29,14 @@ export interface OpenTurn {
   close(): void;
 }
 
-export function openTurn(copy: Copy, key: string, before: Snapshot): OpenTurn {
+export function openTurn(copy: Copy, key: string, before: Snapshot, scope: TurnTerms["scope"]): OpenTurn {
   const began = Date.now() - FILE_CLOCK_LAG_MS;
+  const fixed = [...copy.source.named, ...copy.setUpEntries];
   return {
     review: (end) => review(copy, key, began, before, end),
-    close: copy.slot.beginTurn({ key, before }),
+    close: copy.slot.beginTurn({ key, before, began, scope, fixed }),
   };
 }
-
-/** For paths from the top of the repository. */
-export const scopeFromTop =
-  ({ place: { prefix } }: Workspace, scope: Scope) =>
-  (path: string): boolean =>
-    path.startsWith(prefix) && scope.allows(path.slice(prefix.length));
 
 async function review(
   copy: Copy,
@@ -66,7 +62,7 @@ async function review(
     givenAt: at,
     manifestChanged,
     isFixed: (path) => !path.startsWith(prefix) || named.some((it) => isAtOrBelow(path, it)),
-    isInScope: scopeFromTop(workspace, scope),
+    isInScope: scopeFromTop(workspace.place, scope),
   });
   const undone = await putBack(mirror, tampered);
   await saveAdditions(additionsFolder(owner.runFolder, key), { from: top, relocate: copy.toHome }, additions);
