@@ -41,7 +41,7 @@ test.each(["anthropic", "openai", "deepseek"])(
     );
     expect(told).toEqual(["5", ...hosts.map(() => "A page.")]);
     proxy.seen.delete("GET mcp.test");
-    expect([...proxy.seen].sort()).toEqual(["GET web.test", "POST mcp.test", "POST model.test"]);
+    expect(proxy.seen).toEqual(new Set(["GET web.test", "POST mcp.test", "POST model.test"]));
   },
 );
 

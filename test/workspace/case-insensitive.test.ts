@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { answer, dispatch } from "../copies/setting.ts";
+import { conversationIn, ended } from "../hook/conversation.ts";
 import { programPath } from "../support/programs.ts";
 import { createProject, packageRoot } from "../support/project.ts";
 import { runFlow, scriptedWorker } from "../support/scripted.ts";
@@ -66,6 +67,23 @@ describe(
       expect(run.events("attempt.answered")[0].strayed.toSorted()).toEqual(CHANGED);
       expect(names()).toEqual(before);
       expect(project.git("status", "--porcelain")).toBe("");
+    });
+
+    test("is seen by the hook, and its undo brings the names back", async () => {
+      const { project, names } = await foldingProject();
+      const [before, agent] = [names(), conversationIn(project)];
+      await agent.prompt();
+      await project.exec("sh", ["-c", renaming]);
+      expect(await agent.stop()).toEqual(ended("Docs/guide.md", "docs/guide.md"));
+      expect((await project.agent(["undo"])).exitCode).toBe(0);
+      expect(names()).toEqual(before);
+    });
+
+    test("is a change to --change", async () => {
+      const { project } = await foldingProject();
+      await project.exec("sh", ["-c", renaming]);
+      const { exitCode, stdout } = await project.verify(["--change", "--test", "ls lib | grep -x Util.js"]);
+      expect([exitCode, stdout]).toEqual([1, expect.stringContaining("BROKEN")]);
     });
 
     test("lands and is committed inside the scope", async () => {
