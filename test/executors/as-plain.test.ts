@@ -99,8 +99,9 @@ test("claude gets all that it would alone, but for the differences that are mean
   ]);
 
   expectOnlyMeantDifferences("claude", both, marks);
-  for (const tool of without(toolsIn(both.plain[0]), toolsIn(both.worker[0])))
+  for (const tool of without(toolsIn(both.plain[0]), toolsIn(both.worker[0]))) {
     expect(tool).toMatch(WITHHELD_TOOLS);
+  }
   // The subagent's request counts too.
   expect(both.run.usage).toMatchObject({ inputTokens: 7000, outputTokens: 350 });
   expect(state()).toMatchObject(before);
@@ -159,7 +160,7 @@ test.for([
 test.for(["claude", "codex"])(
   "a hermetic %s gets the job alone, and keeps its login and its conversation",
   async (executor) => {
-    const { project, model, settings = [], furnish, sent } = await furnishedProject(executor);
+    const { project, model, settings = [], furnish, sent, logins } = await furnishedProject(executor);
     furnish({ "~/.codex/auth.json": { OPENAI_API_KEY: "dummy-login" } });
     const args = settings.flatMap((line) => [
       "-c",
@@ -173,6 +174,7 @@ test.for(["claude", "codex"])(
 
     expect(run.status, run.stderr).toBe("accepted");
     expect(marksIn(JSON.stringify(sent()))).toEqual(["MARK_BY_JOB"]);
+    expect([...logins]).toEqual([executor === "claude" ? "dummy-anthropic-key" : "Bearer dummy-login"]);
     expect(model.requests.at(-1).messages).toContainEqual(
       expect.objectContaining({ role: "assistant", content: quoting("A lie.") }),
     );

@@ -79,7 +79,8 @@ const codexFiles = ({ root }, settings) => ({
 });
 
 /** Every mark in a text, and whatever should have stayed hidden. */
-export const marksIn = (text) => [...new Set(text.toUpperCase().match(/(MARK|HIDDEN)_[A-Z_]+/g))].toSorted();
+export const marksIn = (text) =>
+  [...new Set<string>(text.toUpperCase().match(/(MARK|HIDDEN)_[A-Z_]+/g))].toSorted();
 
 /** `sent()` takes the bodies of the requests so far, exactly as the CLI sent them to its scripted model. */
 export async function furnishedProject(worker) {
@@ -89,7 +90,7 @@ export async function furnishedProject(worker) {
     { name: "clients/shop" },
   );
   const model = (await installRealWorkers(project))[worker];
-  const { url, bodies } = await recorderFor(model.url);
+  const { url, bodies, logins } = await recorderFor(model.url);
   const settings = model.settings?.map((line) => line.replace(model.url, url));
   Object.assign(project.env, {
     ANTHROPIC_BASE_URL: url,
@@ -112,6 +113,7 @@ export async function furnishedProject(worker) {
     model,
     settings,
     furnish,
+    logins,
     marks: marksIn(JSON.stringify(files)),
     sent: () => bodies.splice(0),
   };
@@ -119,9 +121,11 @@ export async function furnishedProject(worker) {
 
 async function recorderFor(target) {
   const bodies = [];
+  const logins = new Set();
   const recorder = createServer(async (request, response) => {
     if (request.method !== "POST") return response.writeHead(404).end();
     const body = await buffer(request);
+    logins.add(request.headers["x-api-key"] ?? request.headers.authorization);
     bodies.push(JSON.parse(body));
     const reply = await fetch(target + request.url, { method: "POST", body });
     response.writeHead(reply.status, { "content-type": reply.headers.get("content-type") });
@@ -129,5 +133,5 @@ async function recorderFor(target) {
   });
   await once(recorder.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void recorder.close());
-  return { url: `http://127.0.0.1:${recorder.address().port}`, bodies };
+  return { url: `http://127.0.0.1:${recorder.address().port}`, bodies, logins };
 }

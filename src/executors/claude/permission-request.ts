@@ -63,8 +63,9 @@ function isJobsFile(word: Pick<Word, "text"> | undefined, { cwd, copy, permissio
   const name = word?.text.replace(/^(["'])(.*)\1$/, "$2") ?? "";
   if (!/^[\w./][\w./-]*$/.test(name) || name.includes("..")) return false;
   const named = resolve(cwd, name);
-  if (!existsSync(dirname(named)) || lstatSync(named, { throwIfNoEntry: false })?.isSymbolicLink())
+  if (!existsSync(dirname(named)) || lstatSync(named, { throwIfNoEntry: false })?.isSymbolicLink()) {
     return false;
+  }
 
   const path = join(realpathSync(dirname(named)), basename(named));
   const inWorkspace = pathInside(cwd, path);

@@ -79,8 +79,9 @@ export function claudeReader(
         if (event.error) return;
         meter.message(event.message.usage ?? {}, event.message.id);
         for (const part of event.message.content) {
-          if (part?.type === "text" && !event.parent_tool_use_id)
+          if (part?.type === "text" && !event.parent_tool_use_id) {
             emit({ type: "worker.said", text: part.text });
+          }
           if (part?.type !== "tool_use") continue;
           emit({ type: "tool.started", id: part.id, name: part.name, summary: summarise(part.input, cwd) });
         }
