@@ -23,7 +23,7 @@ const WITHHELD_TOOLS =
 const SUBAGENTS_RECEIPT = /^agentId: |^duration_ms: /;
 const SANDBOX = /^Filesystem sandboxing defines|^ The writable roots are|^ +<filesystem>/;
 
-/** The lines that may differ. docs/reference/executors.md gives the reason for each. */
+/** The lines that may differ. docs/reference/claude-and-codex.md gives the reason for each. */
 const MEANT = {
   claude: { lost: [WITHHELD_TOOLS, SUBAGENTS_RECEIPT], added: [SUBAGENTS_RECEIPT] },
   codex: { lost: [SANDBOX], added: [SANDBOX, /^Read files with `nl -ba/, /^Your commands run in a sandbox/] },
