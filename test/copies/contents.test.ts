@@ -59,7 +59,9 @@ test("a warm copy has the same path, copies only what differs, and keeps nothing
 
   project.write({ "node_modules/other/index.js": "2", ".env": "MODE=new\n" });
   rmSync(join(project.root, "node_modules/gone"), { recursive: true });
-  expect(await printedInCopy(project, `${look}; git tag`)).toBe(first);
+  expect(await printedInCopy(project, `${look}; git tag; grep -q MODE=new .env || echo stale`)).toBe(first);
+  // A copy that waits keeps no secrets.
+  rmSync(join(project.root, ".env"));
   expect(describeDisk(first.split("\n")[0])).toEqual(describeDisk(project.root));
 });
 
