@@ -21,7 +21,10 @@ async function run(phases, files = {}) {
   ];
   const flow = JSON.stringify({ phases: [...before, ...phases] });
   const project = createProject({ "flow.yaml": flow, "data.json": JSON.stringify(DATA), ...files });
-  const { stdout, stderr } = await project.agent(["run", "flow.yaml", "--json"]);
+  // No result may depend on the locale.
+  const { stdout, stderr } = await project.agent(["run", "flow.yaml", "--json"], {
+    env: { LC_ALL: "de_DE.UTF-8" },
+  });
   return { project, stderr, phases: JSON.parse(stdout).phases.slice(before.length) };
 }
 
@@ -40,6 +43,7 @@ test("templates print JSON, forgive null, and apply filters to what they are giv
     ["{{ got.data.absent | default: 'none' }}{% if got.data.absent %}!{% endif %}", "none"],
     ['{{ check-env.exitCode }} {{ phases["check-env"].status }} {{ skipped.status }}', "3 failed skipped"],
     ["{% raw %}{{ got.output }}{% endraw %}", "{{ got.output }}"],
+    ["{{ '2020-10-15T12:00:00Z' | date: '%B' }}", "October"],
   ];
   const { phases } = await run([echo("show", cases.map(([template]) => template).join("\n"))]);
   expect(phases[0].output.split("\n")).toEqual(cases.map(([, text]) => text));
