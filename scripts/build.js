@@ -60,6 +60,9 @@ const bundles = await Promise.all([
       verify: "src/verify/index.ts",
     },
     splitting: true,
+    // Names stay, for stack traces.
+    minifyWhitespace: true,
+    lineLimit: 500,
   }),
   build({
     ...verifier,
