@@ -72,7 +72,7 @@ export interface RunView extends Omit<Account, "phases" | "tasks"> {
   tasks: TaskView[];
   tally: string | undefined;
   request: RequestView | undefined;
-  /** How to go on from a terminal, with a run that has stopped short. */
+  /** How to go on from a terminal, with a run that has stopped short or left a branch. */
   nextSteps: string[];
 }
 
@@ -142,8 +142,11 @@ export function runView(
       said: messages.get(key),
     };
   });
-  const canResume =
-    ledger.start.kind !== "conversation" && ["failed", "paused", "interrupted"].includes(status);
+  const hasSteps =
+    ledger.start.kind !== "conversation" &&
+    (status === "accepted"
+      ? account.branch !== undefined
+      : ["failed", "paused", "interrupted"].includes(status));
   const request = ledger.undone ? undefined : openRequest(ledger);
   return {
     ...account,
@@ -155,6 +158,6 @@ export function runView(
     tasks: taskRows(account.run, account.tasks ?? []).map((row) => taskView(ledger, row, status)),
     tally: account.tasks && tallyOf(account.tasks),
     request: request && requestView(ledger, request),
-    nextSteps: canResume ? nextSteps(summarize(ledger, ""), ledger) : [],
+    nextSteps: hasSteps ? nextSteps(summarize(ledger, ""), ledger) : [],
   };
 }

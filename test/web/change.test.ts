@@ -222,6 +222,7 @@ describe("the change viewer", { tags: ["chromium", "peers"], timeout: 400_000 },
     await page.keyboard.press("Shift+Tab");
     await page.keyboard.press("Enter");
     await expectText(page.locator("main > header")).toContain("3 of 3 landed");
+    await expectText(page.locator(".next-steps")).toContain(`git merge ${run.branch}`);
     expect(callsOf("tax")[1].prompt).toContain(
       `Do not skip tests.\n\nsrc/tax.js:2\n> ${TAX}Keep this rounding.`,
     );

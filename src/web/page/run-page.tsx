@@ -94,9 +94,7 @@ function Run({ view, log, error }: { view: RunView; log: LogLine[]; error: strin
       ) : (
         <Ending view={view} />
       )}
-      {(!view.request || status === "failed") && (
-        <p class="next-steps text dim">{view.nextSteps.join("\n")}</p>
-      )}
+      {(!request || status === "failed") && <p class="next-steps text dim">{view.nextSteps.join("\n")}</p>}
       {view.tasks.length > 0 && (
         <Tasks
           run={run}
@@ -106,19 +104,21 @@ function Run({ view, log, error }: { view: RunView; log: LogLine[]; error: strin
           choose={({ key }) => showChange(key)}
         />
       )}
-      <div ref={tabs} class="run-tabs">
+      <div ref={tabs} class={view.tasks.length > 0 ? "run-tabs below-tasks" : "run-tabs"}>
         <Tabs
           names={Object.values(TABS)}
           chosen={TABS[tab]}
           choose={(name) => go({ ...kept, tab: tabNamed(name) })}
         />
+        {tab === "changes" && <Changes view={view} chosen={change} version={settled} />}
+        {tab === "phases" && (
+          <Timeline view={view} chosen={phase?.key} choose={(key) => go({ phase: key })} />
+        )}
+        {tab === "phases" && ofTask && <DecisionCard view={view} request={ofTask} showChange={showChange} />}
+        {tab === "phases" && phase && <Phase key={phase.key} view={view} phase={phase} log={log} />}
+        {tab === "rejected" && <ChangeViewer run={run} rejected inAddress version={settled} />}
+        {tab === "log" && <Log lines={log} phases={phases} follows={status === "running"} />}
       </div>
-      {tab === "changes" && <Changes view={view} chosen={change} version={settled} />}
-      {tab === "phases" && <Timeline view={view} chosen={phase?.key} choose={(key) => go({ phase: key })} />}
-      {tab === "phases" && ofTask && <DecisionCard view={view} request={ofTask} showChange={showChange} />}
-      {tab === "phases" && phase && <Phase key={phase.key} view={view} phase={phase} log={log} />}
-      {tab === "rejected" && <ChangeViewer run={run} rejected inAddress version={settled} />}
-      {tab === "log" && <Log lines={log} phases={phases} follows={status === "running"} />}
     </>
   );
 }
