@@ -24,6 +24,7 @@ const PARTS = {
     "setup",
     "undo",
     "hook",
+    "review",
     "records",
     "run",
     "plan",

@@ -2,9 +2,9 @@
 import { type Context, Hono } from "hono";
 import * as z from "zod";
 import type { RunEntry } from "../journal/file/runs.ts";
-import { detailsOf, filesOf } from "../runtime/records/change/files.ts";
-import { linesOfFile } from "../runtime/records/change/lines.ts";
-import { withChange } from "../runtime/records/change/open-change.ts";
+import { detailsOf, filesOf } from "../runtime/review/files.ts";
+import { linesOfFile } from "../runtime/review/lines.ts";
+import { withChange } from "../runtime/review/open-change.ts";
 import { diffOfRun } from "../runtime/records/diff.ts";
 import { UsageError } from "../text/usage-error.ts";
 import { maskByLine } from "../verify/secrets/mask.ts";

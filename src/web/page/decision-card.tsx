@@ -1,6 +1,6 @@
 // A request with all that there is to know before deciding on it.
 import type { VNode } from "preact";
-import type { ChangedFile } from "../../runtime/records/change/files.ts";
+import type { ChangedFile } from "../../runtime/review/files.ts";
 import { count, formatList } from "../../text/format.ts";
 import type { RequestView } from "../request-view.ts";
 import type { RunView } from "../run-view.ts";

@@ -32,8 +32,9 @@ export function PhaseOutput({ run, kind, seq }: Props): VNode | null {
       )}
     </>
   );
-  if (kind === "job")
+  if (kind === "job") {
     return <WorkersWords title="The worker's own words, which no check covers">{content}</WorkersWords>;
+  }
   return kind === "script" ? (
     <WorkersWords title="From the workflow, which may repeat a worker's words">{content}</WorkersWords>
   ) : (

@@ -31,8 +31,9 @@ function barsOf(phase: PhaseView, nowMs: number): Bar[] {
   const parts = attempts.length > 0 ? attempts : [{ ...phase, result: status, faults: [] }];
   return parts.map(({ startMs, elapsedMs, result, executor, faults }, index) => {
     const span = { startMs, endMs: result === "running" ? nowMs : startMs + elapsedMs };
-    if (phase.awaitsApproval && index === parts.length - 1)
+    if (phase.awaitsApproval && index === parts.length - 1) {
       return { ...span, tone: "warning", label: "waits" };
+    }
     if (result === "accepted" && (trust.level !== "none" || attempts.length > 0)) {
       const stands = index === parts.length - 1 && status === "accepted";
       return { ...span, tone: stands ? trustTone(trust) : "plain", label: stands ? trustLabel(trust) : "" };

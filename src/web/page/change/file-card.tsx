@@ -2,8 +2,8 @@
 import type { ComponentChildren, RefObject, VNode } from "preact";
 import { memo } from "preact/compat";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { ChangedFile, FileDetails } from "../../../runtime/records/change/files.ts";
-import type { FileLines } from "../../../runtime/records/change/lines.ts";
+import type { ChangedFile, FileDetails } from "../../../runtime/review/files.ts";
+import type { FileLines } from "../../../runtime/review/lines.ts";
 import { count } from "../../../text/format.ts";
 import { useData } from "../hooks.ts";
 import { Facts, Problem } from "../parts.tsx";
@@ -85,7 +85,9 @@ export const FileCard = memo(function FileCard(props: Props): VNode {
   const { data, error } = useData<FileLines>(isWanted ? `/runs/${run}/change/lines?${query}` : undefined);
   const isSettled = Boolean(data ?? error ?? read);
 
-  useEffect(() => void (isSettled && onShown()), [isSettled]);
+  useEffect(() => {
+    if (isSettled) onShown();
+  }, [isSettled]);
   useEffect(() => {
     if (visit === undefined) return;
     card.current?.scrollIntoView();

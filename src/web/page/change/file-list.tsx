@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { ChangedFile, FileDetails } from "../../../runtime/records/change/files.ts";
+import type { ChangedFile, FileDetails } from "../../../runtime/review/files.ts";
 import { count } from "../../../text/format.ts";
 import { shownPath } from "../plain-text.ts";
 import { moveFocus } from "./move-focus.ts";

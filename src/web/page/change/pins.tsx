@@ -1,6 +1,6 @@
 // What the proof and the worker's quotes say about a file, or about the line above.
 import type { VNode } from "preact";
-import type { Pin } from "../../../runtime/records/change/pins.ts";
+import type { Pin } from "../../../runtime/review/pins.ts";
 import { QuoteLine } from "../claims.tsx";
 import { Finding, FixedTests } from "../proof.tsx";
 

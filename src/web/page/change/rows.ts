@@ -1,6 +1,6 @@
 // A file's lines as the diff library takes them, and which of them are folded away.
 import type { ChangeData, HunkData } from "react-diff-view";
-import type { Place } from "../../../runtime/records/change/pins.ts";
+import type { Place } from "../../../runtime/review/pins.ts";
 
 const CONTEXT = 3;
 /** Fewer lines than this take no more room than the button that would unfold them. */

@@ -1,7 +1,7 @@
 // A change, file by file. Only the files that come into view are loaded.
 import type { ComponentChildren, VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { ChangeDetails, ChangedFile } from "../../../runtime/records/change/files.ts";
+import type { ChangeDetails, ChangedFile } from "../../../runtime/review/files.ts";
 import { count } from "../../../text/format.ts";
 import { useAddress } from "../address.ts";
 import { useData } from "../hooks.ts";

@@ -1,6 +1,6 @@
 // Puts each remark at its line in the versions that are shown, which later work may have moved.
-import type { LineRange } from "../../../verify/claims.ts";
-import { compareBlobs, type FileChange } from "../../../workspace/store/file-changes.ts";
+import type { LineRange } from "../../verify/claims.ts";
+import { compareBlobs, type FileChange } from "../../workspace/store/file-changes.ts";
 import type { OpenChange } from "./open-change.ts";
 import { type PlacedRemark, type Remark, remarksOn } from "./remarks.ts";
 

@@ -1,14 +1,14 @@
 // The files of a change. The list reads none of them, so it comes at once; the details follow.
-import type { TestTerms } from "../../../journal/events/proof.ts";
-import { sidesOf } from "../../../proof/sides/sides.ts";
-import { SPLITTERS } from "../../../proof/sides/splitters.ts";
-import { needsNoTest, testSideMatcher } from "../../../proof/sides/test-files.ts";
+import type { TestTerms } from "../../journal/events/proof.ts";
+import { sidesOf } from "../../proof/sides/sides.ts";
+import { SPLITTERS } from "../../proof/sides/splitters.ts";
+import { needsNoTest, testSideMatcher } from "../../proof/sides/test-files.ts";
 import {
   countChangedLines,
   type FileChange,
   type LineCounts,
   listFileChanges,
-} from "../../../workspace/store/file-changes.ts";
+} from "../../workspace/store/file-changes.ts";
 import type { OpenChange } from "./open-change.ts";
 import { type Pin, pinsOf } from "./pins.ts";
 

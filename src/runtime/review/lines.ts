@@ -1,10 +1,10 @@
 // The lines of one changed file, made safe to show.
-import type { RunEntry } from "../../../journal/file/runs.ts";
-import { revealed } from "../../../text/text.ts";
-import { UsageError } from "../../../text/usage-error.ts";
-import { maskByLine } from "../../../verify/secrets/mask.ts";
-import { compareBlobs, sizeOfBlob } from "../../../workspace/store/file-changes.ts";
-import { withWorkspace } from "../with-workspace.ts";
+import type { RunEntry } from "../../journal/file/runs.ts";
+import { revealed } from "../../text/text.ts";
+import { UsageError } from "../../text/usage-error.ts";
+import { maskByLine } from "../../verify/secrets/mask.ts";
+import { compareBlobs, sizeOfBlob } from "../../workspace/store/file-changes.ts";
+import { withWorkspace } from "../records/with-workspace.ts";
 
 const MOST_BYTES = 4 << 20;
 

@@ -1,15 +1,15 @@
 // Finds the change that a reader asks for. Nothing here writes to the project, so it works beside a live run.
-import { changedPaths } from "../../../job/files.ts";
-import { journalPath } from "../../../journal/file/journal.ts";
-import { readJournal } from "../../../journal/file/read.ts";
-import type { RunEntry } from "../../../journal/file/runs.ts";
-import { Bookkeeper } from "../../../journal/folds/bookkeeper.ts";
-import { workOfAttempts } from "../../../journal/folds/attempt-work.ts";
-import type { Trees } from "../../../proof/sides/sides.ts";
-import { UsageError } from "../../../text/usage-error.ts";
-import type { Workspace } from "../../../workspace/workspace.ts";
-import { comparedTrees, type DiffOptions, keyOf } from "../diff.ts";
-import { withWorkspace } from "../with-workspace.ts";
+import { changedPaths } from "../../job/files.ts";
+import { journalPath } from "../../journal/file/journal.ts";
+import { readJournal } from "../../journal/file/read.ts";
+import type { RunEntry } from "../../journal/file/runs.ts";
+import { Bookkeeper } from "../../journal/folds/bookkeeper.ts";
+import { workOfAttempts } from "../../journal/folds/attempt-work.ts";
+import type { Trees } from "../../proof/sides/sides.ts";
+import { UsageError } from "../../text/usage-error.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { comparedTrees, type DiffOptions, keyOf } from "../records/diff.ts";
+import { withWorkspace } from "../records/with-workspace.ts";
 
 export interface ChangeQuery extends Pick<DiffOptions, "phase" | "rejected"> {
   /** The `seq` of an attempt's start: what that attempt changed since the one before it. */

@@ -1,11 +1,11 @@
 // What proofs and workers have said about a change's lines, each with the snapshot whose lines it counted.
-import type { JournalEvent } from "../../../journal/events/events.ts";
-import type { Finding, Proof } from "../../../journal/events/proof.ts";
-import type { Attempt } from "../../../journal/folds/attempts.ts";
-import { isWithin } from "../../../journal/folds/ledger.ts";
-import { SEPARATOR } from "../../../proof/runs/test-run.ts";
-import { type LineRange, readFact } from "../../../verify/claims.ts";
-import { type Quote, quoteOf } from "../quote.ts";
+import type { JournalEvent } from "../../journal/events/events.ts";
+import type { Finding, Proof } from "../../journal/events/proof.ts";
+import type { Attempt } from "../../journal/folds/attempts.ts";
+import { isWithin } from "../../journal/folds/ledger.ts";
+import { SEPARATOR } from "../../proof/runs/test-run.ts";
+import { type LineRange, readFact } from "../../verify/claims.ts";
+import { type Quote, quoteOf } from "../records/quote.ts";
 import type { OpenChange } from "./open-change.ts";
 
 export type Remark =
