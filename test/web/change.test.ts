@@ -2,7 +2,7 @@
 import { basename } from "node:path";
 import { describe, expect, test } from "vitest";
 import { done, night, untilLanded } from "../backlog/night.ts";
-import { ADDS, cartTests, COUNTS, COUNTS_ID, FIXED_CART, GREEN, skipping, TAX, TEST } from "../proof/shop.ts";
+import { cartTests, COUNTS, COUNTS_ID, FIXED_CART, GREEN, skipping, TAX, TEST } from "../proof/shop.ts";
 import { block, createProject, fact } from "../support/project.ts";
 import { runFlow, scriptedWorker } from "../support/scripted.ts";
 import { button, expectText, expectUsable, openPage, serve, tabTo } from "./open.ts";
@@ -150,12 +150,13 @@ describe("the change viewer", { tags: ["chromium", "peers"], timeout: 400_000 },
     const marked = `// TODO: round half to even\n${TAX}`;
     const skipped = skipping(GREEN["test/tax.test.js"], "rounds half up");
     const claim = fact("src/cart.js", 1, FIXED_CART.trimEnd(), { claim: "It is flawless" });
+    const reordered = { "adds prices": ["total([{ price: 2 }, { price: 1 }])", 3] };
     const testChanges = [{ test: "rounds half up", why: "It is out of date." }];
     const { project, start, callsOf } = night(
       {
         count: [
           done(
-            { "src/cart.js": FIXED_CART, "test/cart.test.js": cartTests({ ...ADDS, ...COUNTS }) },
+            { "src/cart.js": FIXED_CART, "test/cart.test.js": cartTests({ ...reordered, ...COUNTS }) },
             { answer: block([claim]) },
           ),
         ],
@@ -178,7 +179,7 @@ describe("the change viewer", { tags: ["chromium", "peers"], timeout: 400_000 },
 
     const list = page.getByLabel("Files", { exact: true });
     await expectText(list).toMatch(
-      /^Code\s+src\/\s+cart\.js\s+\+10 −1\s+Tests\s+test\/\s+cart\.test\.js\s+\+4\s+Documents.*docs\/\s+cart\.md\s+\+1$/s,
+      /^Code\s+src\/\s+cart\.js\s+\+10 −1\s+Tests\s+test\/\s+cart\.test\.js\s+! 1\s+\+5 −1\s+Documents.*docs\/\s+cart\.md\s+\+1$/s,
     );
     const cart = await openFile(page, "src/cart.js");
     await expectText(cart.locator(".authors")).toMatch(
@@ -189,7 +190,9 @@ describe("the change viewer", { tags: ["chromium", "peers"], timeout: 400_000 },
     );
     // The later task has moved the quoted line.
     await expectText(lineAbove(cart, "quote matches")).toMatch(/^\s*10\s+export const total/);
-    await expectText(await openFile(page, "test/cart.test.js")).toContain(`✓ ${COUNTS_ID}`);
+    const tests = await openFile(page, "test/cart.test.js");
+    await expectText(tests).toContain(`✓ ${COUNTS_ID}`);
+    await expectText(lineAbove(tests, "edited test")).toMatch(/adds prices|price: 2 }, {/);
     await expectUsable(page, "branch");
 
     await button(cart, "header: Do header").click();

@@ -11,6 +11,23 @@ import { expectLines, fileCard, openRun } from "./review.ts";
 
 const TRUE = block([fact("a.txt", 1, "one")]);
 
+test("a request records what its rejection leads to, and a loop's last round promises no other", async () => {
+  const project = createProject();
+  const asks = { name: "asks", command: "true", humanConfirm: true, continueOnFailure: true };
+  await runFlow(project, [
+    { name: "loop", repeat: { max: 2, until: "asks.ok", exhausted: "continue" }, phases: [asks] },
+    { name: "last", command: "true", humanConfirm: true },
+  ]);
+  let run;
+  for (let times = 0; times < 3; times++) run = await runJson(project, ["resume", "--reject", "No."]);
+  expect(run.status).toBe("failed");
+  expect(run.events("pause.requested").map(({ key, onReject }) => [key, onReject])).toEqual([
+    ["loop#1/asks", "round"],
+    ["loop#2/asks", "continue"],
+    ["last", "stop"],
+  ]);
+});
+
 describe("the page of a run", { tags: ["chromium", "peers"], timeout: 400_000 }, () => {
   test("in feature, each request shows its own work, and Send back starts a round as it says", async () => {
     const code = "export const count = (prices) => prices.length;";

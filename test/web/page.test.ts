@@ -30,14 +30,14 @@ describe("the page", { tags: ["chromium", "peers"], timeout: 300_000 }, () => {
     await expectText(page.locator("mark")).toBe(FIXED);
 
     await button(page, "diagnose, accepted").click();
-    await page.getByText("Attempt 1").click();
+    await page.locator("summary", { hasText: "Attempt 1" }).click();
     const rejected = page.locator(".attempt").first();
     await expectText(rejected.locator(".lines .bad i")).toBe("6");
     await expectText(rejected.locator(".lines .warning mark")).toBe(BUGGY);
 
     await button(page, "work › patch, accepted").click();
     await expectText(page.getByLabel("Changes")).toMatch(/^1 file.*src\/cart\.mjs/s);
-    await page.getByText("Attempt 1").click();
+    await page.locator("summary", { hasText: "Attempt 1" }).click();
     await expectText(page.locator(".attempt").first()).toMatch(/exit 1.*expected 6, found 3/s);
 
     await button(page, "Changes").click();
