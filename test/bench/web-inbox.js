@@ -63,13 +63,16 @@ const browser = await chromium.launch({
 });
 const page = await browser.newPage();
 
-/** Until the rows are there, and the count of all runs is right. */
+/** Until the rows are there. */
 async function show(url, runs) {
   await page.goto("about:blank");
   await page.goto(url, { waitUntil: "commit" });
-  await page.waitForFunction(
-    `document.querySelector(".inbox li") && document.querySelector(".tabs .dim").textContent === "${runs}"`,
-  );
+  // A locator looks less and less often, which would round the time up.
+  const counted = await page.evaluate(`(async () => {
+    while (!document.querySelector(".inbox li")) await new Promise(requestAnimationFrame);
+    return document.querySelector(".tabs .dim").textContent;
+  })()`);
+  if (Number(counted) !== runs) throw new Error(`The inbox counts ${counted} runs, and there are ${runs}.`);
 }
 
 const homes = { few: [stateFolder(10), 10], many: [stateFolder(1000), 1000] };

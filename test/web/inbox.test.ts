@@ -124,7 +124,7 @@ describe("the inbox", { tags: ["chromium", "peers"], timeout: 600_000 }, () => {
     await expectUsable(page, "stats");
   });
 
-  test("catches up after a dropped connection, and an old address leaves a good token alone", async () => {
+  test("catches up after a dropped connection, keeps a good token over an old address, and pages its rows", async () => {
     const project = createProject({ "a.txt": "one\n" });
     const gate = join(project.scratch, "go");
     const worker = scriptedWorker(project, { look: { waitFor: gate, answer: TRUE } });
@@ -146,7 +146,7 @@ describe("the inbox", { tags: ["chromium", "peers"], timeout: 600_000 }, () => {
     cut();
     await expectText(page.getByRole("alert")).toContain("does not answer");
     writeFileSync(gate, "");
-    await running;
+    const { journal } = await running;
     mend();
     await expectText(status).toBe("accepted");
     expect(await page.getByRole("alert").count()).toBe(0);
@@ -156,6 +156,11 @@ describe("the inbox", { tags: ["chromium", "peers"], timeout: 600_000 }, () => {
     await expectRows(page).toEqual(["Survey"]);
     await page.reload();
     await expectRows(page).toEqual(["Survey"]);
+
+    const folder = dirname(journal);
+    for (let copy = 1; copy < 35; copy++) cpSync(folder, `${folder}-${copy}`, { recursive: true });
+    await button(page, "Show more (5 left)").click();
+    await expectRows(page).toHaveLength(35);
   });
 
   test("names each task of a backlog that waits, and its table takes a decision on each", async () => {
