@@ -109,6 +109,8 @@ describe("installing", { timeout: 20 * 60_000 }, () => {
     const clone = addNpm(packageSource());
     expect((await succeeds(clone.exec("npm", ["start"]))).stderr).toContain("Accepted");
     expect(clone.git("status", "--porcelain")).toBe("");
+    await succeeds(clone.exec("npm", ["link"]));
+    for (const name of ["harness-agent", "harness-verify"]) await succeeds(clone.exec(name, ["--version"]));
     slowDownDemo(clone);
     const tarball = join(clone.root, (await succeeds(clone.exec("npm", ["pack"]))).stdout);
 
