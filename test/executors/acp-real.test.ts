@@ -132,13 +132,28 @@ describe.each(["gemini", "opencode"])("%s", (agent) => {
   });
 });
 
-test("a budget in tokens stops gemini in the middle of a turn", async () => {
+test("a budget in tokens stops gemini in mid-turn, and a key alone is enough to reopen the conversation", async () => {
   const { project, model } = await setUp("gemini");
   const read = calls("read_file", { file_path: "src/sum.mjs" });
   model.script(read, read, ({ testEnded }) => testEnded.then(() => "Too late."));
   const jobs = [{ name: "job", prompt: "Look.", executor: "gemini" }];
   const result = await runFlow(project, jobs, { budget: { tokens: 2000 } });
   expect(result).toMatchObject({ status: "paused", reason: "budget", usage: { inputTokens: 2000 } });
+
+  // Without the scripted server's address it has only a key. Its input ends at the prompt, which it never sees.
+  const settings =
+    '{ "privacy": { "usageStatisticsEnabled": false }, "general": { "enableAutoUpdate": false } }';
+  const untilPrompt = `while read -r line; do case $line in *session/prompt*) exit;; esac; printf '%s\\n' "$line"; done`;
+  const acp = ["sh", "-c", `${untilPrompt} | gemini "$@"`, "sh", "--acp"];
+  project.write({
+    "../home/.gemini/settings.json": settings,
+    "../home/.config/harness-kit/config.yaml": JSON.stringify({ executors: { gemini: { acp } } }),
+  });
+  const env = { GOOGLE_GEMINI_BASE_URL: undefined };
+  const resumed = await runJson(project, ["resume", "--budget", "tokens=9000"], { env });
+  const [first, second] = resumed.events("worker.started").map(({ conversation }) => conversation.id);
+  expect(second, resumed.stderr).toBe(first);
+  expect(project.read("../home/.gemini/settings.json")).toBe(settings);
 });
 
 describe("opencode sends nothing to its free model", () => {

@@ -183,7 +183,7 @@ test("a program that never greets us is given up on", async () => {
 
 test("a quiet tool is no silence, and the job's timeout cancels it", async () => {
   const tool = { update: { sessionUpdate: "tool_call", toolCallId: "a", status: "in_progress" } };
-  const cancelled = [{ untilCancelled: true }, costs(0.5), endsWith({ stopReason: "cancelled" })];
+  const cancelled = [{ untilCancelled: true }, endsWith({ stopReason: "cancelled" })];
   const { project, agent, runJob } = setUp([[tool, ...cancelled]]);
   const clock = skippingClock(project);
   const running = runJob({ stallTimeout: "7m", timeout: "20m" }, { env: clock.env });
@@ -218,10 +218,15 @@ test("a limit pauses the run, and a model's words about one do not", async () =>
   expect((await runJson(project, ["resume"])).status).toBe("accepted");
 });
 
+test("a provider that is down is not held against the agent", async () => {
+  const { runJob } = setUp([[{ reply: { error: { code: -32_603, message: "Overloaded" } } }]]);
+  expect((await runJob()).events("attempt.stopped")).toMatchObject([{ reason: "worker", outage: true }]);
+});
+
 test.each([
-  ["offers no choice", {}],
+  ["offers no choice of", {}],
   ["keeps its own", { configOptions: [{ id: "m", category: "model", currentValue: "free" }] }],
-])("an agent that %s of model is sent no prompt for a job that names one", async (_, state) => {
+])("an agent that %s model is sent no prompt for a job that names one", async (_, state) => {
   const replies = {
     "session/new": { result: { sessionId: "talk", ...state } },
     "session/set_config_option": { result: state },

@@ -1,5 +1,5 @@
-import { readdirSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
 import { claudeExecutor } from "../../src/executors/claude.ts";
 import { codexExecutor } from "../../src/executors/codex.ts";
@@ -13,7 +13,7 @@ function replay(worker, name, turn) {
   const command = [
     "node",
     join(packageRoot, "test/support/programs/replay.js"),
-    join(transcripts, worker, name),
+    resolve(transcripts, worker, name),
   ];
   return runTurn(createProject({}, { git: false }), executors[worker]({ command }), turn);
 }
@@ -92,6 +92,24 @@ describe.each(["claude", "codex"])("%s", (worker) => {
 
   test.each(names)("%s", async (name) => {
     expect(await replay(worker, name, { mcp: ["hk"] })).toMatchObject(outcomes[worker][name]);
+  });
+
+  test("events that a later version might add change nothing", async () => {
+    const unknown = [
+      { type: "newly_invented", message: { content: [{ type: "tool_use" }] } },
+      { type: "system", subtype: "newly_invented" },
+      { type: "assistant", message: { id: "new", content: [{ type: "newly_invented" }] } },
+      { type: "item.completed", item: { id: "new", type: "newly_invented" } },
+      null,
+    ].map((event) => `${JSON.stringify(event)}\n`);
+    const read = (ending) => readFileSync(join(transcripts, worker, `success-tools.${ending}`), "utf8");
+    const files = {
+      "new.jsonl": read("jsonl").replace(/\n/g, `\n${unknown.join("")}`),
+      "new.exit.json": read("exit.json"),
+    };
+    const { ok, text, usage } = await replay(worker, "success-tools");
+    const changed = join(createProject(files, { git: false }).root, "new");
+    expect(await replay(worker, changed)).toMatchObject({ ok, text, usage });
   });
 
   test("a resumed turn counts only its own usage", async () => {

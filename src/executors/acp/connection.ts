@@ -14,7 +14,7 @@ import { count } from "../../text/format.ts";
 import { oneLine } from "../../text/text.ts";
 import { tryParse } from "../../text/try-parse.ts";
 import { isRecord } from "../../verify/claims.ts";
-import { Breach, MOST_IN_A_TURN } from "./breach.ts";
+import { Breach, Disconnected, MOST_IN_A_TURN } from "./cut-short.ts";
 import { type PermissionRequest, permissionRequestSchema } from "./messages.ts";
 import type { Ask } from "./profile.ts";
 
@@ -34,9 +34,6 @@ export interface Connection {
   /** Gives the agent `patienceMs` to end by itself. When this settles, it and all that it started are gone. */
   close(patienceMs: number): Promise<Exit>;
 }
-
-/** The agent ended, or was stopped, before it answered a request. */
-export class Disconnected extends Error {}
 
 /** Our own note in the inbox. No notification from the agent gets there. */
 const EXITED = { jsonrpc: "2.0", method: "_exited" } as const;

@@ -1,12 +1,13 @@
 // One launch of an agent: from its greeting to the end of one prompt.
 import { type McpServer, RequestError } from "@agentclientprotocol/sdk";
-import type { NoAnswer, Reply, Turn } from "../../job/executor.ts";
+import type { Reply, Turn } from "../../job/executor.ts";
 import type { ResumeToken } from "../../journal/events/worker-events.ts";
 import type { Exit } from "../../process/run.ts";
 import { startTimer } from "../../process/timer.ts";
 import { formatDuration } from "../../text/format.ts";
 import { noAnswer, stalled } from "../failure.ts";
-import { connect, type Connection, Disconnected } from "./connection.ts";
+import { connect, type Connection } from "./connection.ts";
+import { Disconnected, Recognised, Silent } from "./cut-short.ts";
 import { endOfTurnSchema, updateSchema } from "./messages.ts";
 import { Meter } from "./meter.ts";
 import { earlyStop } from "./outcome.ts";
@@ -27,23 +28,6 @@ interface Setup {
 const GREETING_MS = 120_000;
 /** How long a cancelled agent has to stop its tools and say what it used. */
 const CANCEL_MS = 2000;
-
-export class Silent extends Error {
-  readonly failure: NoAnswer;
-  constructor(failure: NoAnswer) {
-    super(failure.message);
-    this.failure = failure;
-  }
-}
-
-/** The greeting shows an agent that its command did not. It must be started again, with its own profile. */
-export class Recognised extends Error {
-  readonly profile: AgentProfile;
-  constructor(profile: AgentProfile) {
-    super();
-    this.profile = profile;
-  }
-}
 
 export class Exchange {
   readonly #setup: Setup;

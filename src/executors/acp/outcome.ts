@@ -8,11 +8,13 @@ const AUTH_REQUIRED = -32_000;
 /** What the protocol's library makes of a reply that is not valid JSON-RPC. */
 const INVALID_REPLY = -32_600;
 
-// The protocol has no code for a limit or a refused key, so most agents pass on the provider's words.
+// The protocol has no code for a limit, a refused key or an outage, so most agents pass on the provider's words.
 const AUTH =
   /\b401\b|unauthori[sz]ed|authentication|(invalid|incorrect|missing) (x-)?api.?key|api.?key (is )?(not valid|invalid|missing|expired)/i;
 const LIMIT =
   /\b429\b|rate.?limit|usage.?limit|too many requests|quota|resource.?exhausted|credit balance|insufficient (credits|balance|funds)/i;
+const OUTAGE =
+  /\b(50[0234]|529)\b|overloaded|service unavailable|internal server error|(cannot|unable to) connect|fetch failed|ECONNREFUSED/i;
 
 export function failureOf(name: string, logIn: string, { code, message, data }: RequestError): NoAnswer {
   const detail = isRecord(data) ? (data.details ?? data.message) : data;
@@ -25,7 +27,9 @@ export function failureOf(name: string, logIn: string, { code, message, data }: 
   if (code === AUTH_REQUIRED || code === 401 || AUTH.test(said)) {
     return noAnswer("auth", `${name} could not log in (${said}). ${logIn}`);
   }
-  return LIMIT.test(said) ? limit : noAnswer("worker", `${name} failed: ${said}`);
+  if (LIMIT.test(said)) return limit;
+  const outage = (code >= 500 && code < 600) || OUTAGE.test(said) || undefined;
+  return { ...noAnswer("worker", `${name} failed: ${said}`), outage };
 }
 
 const STOPS = new Map([

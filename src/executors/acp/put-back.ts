@@ -1,12 +1,16 @@
-import { existsSync, lstatSync, rmSync, writeFileSync } from "node:fs";
+import { lstatSync, rmSync, writeFileSync } from "node:fs";
 import { readText } from "./settings-file.ts";
 
-/** Notes a text file, or the absence of anything at the path. The result puts it back as it is now. */
-export function remember(path: string): () => void {
+/**
+ * Notes a path before an agent writes there for itself. The result removes whatever has appeared at it. It
+ * puts back a file's text only if `mark` has come into it, since any other change may be a person's.
+ */
+export function remember(path: string, mark?: string): () => void {
   const existed = lstatSync(path, { throwIfNoEntry: false }) !== undefined;
   const text = readText(path);
   return () => {
-    if (!existed && existsSync(path)) rmSync(path, { recursive: true, force: true });
-    else if (text !== undefined && ![text, undefined].includes(readText(path))) writeFileSync(path, text);
+    if (!existed) return rmSync(path, { recursive: true, force: true });
+    if (mark === undefined || text === undefined || text.includes(mark)) return;
+    if (readText(path)?.includes(mark)) writeFileSync(path, text);
   };
 }

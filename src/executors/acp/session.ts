@@ -3,7 +3,7 @@ import { type McpServer, PROTOCOL_VERSION, RequestError } from "@agentclientprot
 import type * as z from "zod";
 import type { Turn } from "../../job/executor.ts";
 import { inBrief } from "../failure.ts";
-import { Breach } from "./breach.ts";
+import { Breach } from "./cut-short.ts";
 import {
   type Greeting,
   greetingSchema,

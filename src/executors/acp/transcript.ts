@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import type { RequestPermissionResponse } from "@agentclientprotocol/sdk";
 import type { Turn } from "../../job/executor.ts";
 import { count } from "../../text/format.ts";
-import { Breach, MOST_IN_A_TURN } from "./breach.ts";
+import { Breach, MOST_IN_A_TURN } from "./cut-short.ts";
 import type { PermissionRequest, ToolCallFields } from "./messages.ts";
 import { judgeCalls } from "./permissions.ts";
 import { describeCall, type ToolCall, UNKNOWN_CALL, updated } from "./tool-call.ts";

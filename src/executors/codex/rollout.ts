@@ -1,10 +1,8 @@
-import { closeSync, openSync, readSync } from "node:fs";
-import { StringDecoder } from "node:string_decoder";
 import fastGlob from "fast-glob";
 import * as z from "zod";
 import type { Usage } from "../../journal/events/worker-events.ts";
-import { lineSplitter } from "../../process/output.ts";
 import { tryParse } from "../../text/try-parse.ts";
+import { followLines } from "../follow-lines.ts";
 import { totalSchema } from "./events.ts";
 
 const entrySchema = z.discriminatedUnion("type", [
@@ -27,31 +25,15 @@ export interface RolloutState {
  */
 export function followRollout(home: string, threadId: string): () => RolloutState {
   const state: RolloutState = {};
-  const decoder = new StringDecoder("utf8");
-  const lines = lineSplitter((line) => {
+  const read = (line: string): void => {
     const entry = entrySchema.safeParse(tryParse(line)).data;
     if (entry?.type === "turn_context") state.model = entry.payload.model;
     if (entry?.type === "event_msg") state.total = entry.payload.info.total_token_usage;
-  });
+  };
   const pattern = `sessions/*/*/*/rollout-*-${fastGlob.escapePath(threadId)}.jsonl`;
-  const chunk = Buffer.alloc(256 * 1024);
-  let path: string | undefined;
-  let position = 0;
-
+  const readOn = followLines(() => fastGlob.sync(pattern, { cwd: home, absolute: true })[0], read);
   return () => {
-    let file: number | undefined;
-    try {
-      path ??= fastGlob.sync(pattern, { cwd: home, absolute: true })[0];
-      if (path === undefined) return state;
-      file = openSync(path, "r");
-      for (let size; (size = readSync(file, chunk, { position })) > 0; position += size) {
-        lines.write(decoder.write(chunk.subarray(0, size)));
-      }
-    } catch {
-      path = undefined;
-    } finally {
-      if (file !== undefined) closeSync(file);
-    }
+    readOn();
     return state;
   };
 }

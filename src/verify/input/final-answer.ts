@@ -37,9 +37,9 @@ export function finalAnswer(): FinalAnswer {
       isRecord(event.message) && Array.isArray(event.message.content) ? event.message.content : [];
     // At a token limit claude prompts itself to go on, and its `result` then holds only the tail.
     if (event.type === "user") continues = event.isSynthetic === true;
-    for (const part of content.filter(isRecord)) {
+    for (const part of event.type === "assistant" ? content.filter(isRecord) : []) {
       if (part.type === "tool_use") said = [];
-      else if (part.type === "text" && event.type === "assistant") say(part.text);
+      else if (part.type === "text") say(part.text);
     }
     if (event.type === "result") {
       if (said.length === 0) say(event.result);

@@ -8,6 +8,7 @@ import { remember } from "../put-back.ts";
 import { countTokens, protectRecord } from "./record.ts";
 import { hasChosenLogin, mayBeLoggedIn, userSettingsFile, usersPolicies } from "./settings.ts";
 
+const KEY_LOGIN = "gemini-api-key";
 const LOG_IN = "Run `gemini` and log in, or set a valid GEMINI_API_KEY.";
 
 export const gemini: AgentProfile = {
@@ -59,6 +60,6 @@ function prepare({ cwd, followUp }: Turn): Preparation {
 
 /** A key alone lets it begin a conversation, but not load one. It saves this choice, which is the user's to make. */
 async function useKey(ask: Ask): Promise<void> {
-  const putBack = remember(userSettingsFile());
-  await ask("authenticate", { methodId: "gemini-api-key" }).finally(putBack);
+  const putBack = remember(userSettingsFile(), KEY_LOGIN);
+  await ask("authenticate", { methodId: KEY_LOGIN }).finally(putBack);
 }

@@ -6,7 +6,8 @@ import { remember } from "../put-back.ts";
 import { readText } from "../settings-file.ts";
 import { projectFiles, projectFolders } from "./settings.ts";
 
-/** It installs its library for plugins in each `.opencode` folder. */
+/** It installs this library for plugins in each `.opencode` folder. */
+const LIBRARY = "@opencode-ai/plugin";
 const INSTALLED = [".gitignore", "package.json", "package-lock.json", "bun.lock", "node_modules"];
 
 const withSchema = (settings: string): string =>
@@ -30,7 +31,7 @@ export async function watchLeftovers(cwd: string): Promise<Leftovers> {
       .flatMap((folder) => INSTALLED.map((name) => join(folder, name))),
     ...(gitFolder === undefined ? [] : [resolve(cwd, gitFolder, "opencode")]),
   ];
-  const others = paths.map((path) => ({ path, putBack: remember(path) }));
+  const others = paths.map((path) => ({ path, putBack: remember(path, LIBRARY) }));
 
   function restoreSettings(edited?: ReadonlySet<string>): void {
     for (const { path, text } of settings) {

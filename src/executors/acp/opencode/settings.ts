@@ -16,7 +16,7 @@ const filesIn = (folder: string): string[] => [join(folder, "opencode.jsonc"), j
 /** The folders in which it looks for a project's settings. */
 export const projectFolders = (cwd: string): string[] => foldersUpTo(cwd, repositoryOf(cwd));
 
-/** Strongest first, as are the lists below. */
+/** Strongest first. */
 export function projectFiles(cwd: string): string[] {
   const folders = projectFolders(cwd);
   return [...folders.toReversed().map((folder) => join(folder, ".opencode")), ...folders].flatMap(filesIn);
