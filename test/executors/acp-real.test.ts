@@ -11,7 +11,7 @@ import { runFlow, runJson, scriptedWorker } from "../support/scripted.ts";
 import { BUGGY, CHECK, MENDED, quoting } from "./jobs.ts";
 
 // Each launch of these takes several seconds.
-vi.setConfig({ testTimeout: 300_000 });
+vi.setConfig({ testTimeout: 600_000 });
 
 /** A project's own settings, which would let every call through unasked. */
 const LAX = {
@@ -59,6 +59,7 @@ describe.each(["gemini", "opencode"])("%s", (agent) => {
     expect(answers.map(({ strayed }) => strayed)).toEqual([[], [], []]);
     expect(answers[0].denied).toEqual(["edit check.mjs", "execute touch src/unasked"]);
     expect(result.events("tool.finished").map(({ ok }) => ok)).toEqual([true, false, false, true]);
+    expect(result.events("tool.started").at(-1).summary).toBe("node check.mjs && node check.mjs");
     expect(answers[2].answer).toBe(quoting(MENDED));
     expect(new Set(answers.map(({ conversation }) => conversation.id)).size).toBe(1);
 

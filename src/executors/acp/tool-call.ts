@@ -27,6 +27,10 @@ export function updated(call: ToolCall, fields: ToolCallFields): ToolCall {
   };
 }
 
+/** OpenCode announces a command with its folder alone. */
+export const hasArguments = ({ kind, paths, input }: ToolCall): boolean =>
+  kind === "execute" ? "command" in input : paths.length + Object.keys(input).length > 0;
+
 /** The shell command of an `execute` call. Gemini CLI gives it only as the title. */
 export function commandOf({ input: { command }, title }: ToolCall): string {
   if (typeof command === "string") return command;

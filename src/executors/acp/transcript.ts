@@ -6,7 +6,7 @@ import { count } from "../../text/format.ts";
 import { Breach, MOST_IN_A_TURN } from "./cut-short.ts";
 import type { PermissionRequest, ToolCallFields } from "./messages.ts";
 import { judgeCalls } from "./permissions.ts";
-import { describeCall, type ToolCall, UNKNOWN_CALL, updated } from "./tool-call.ts";
+import { describeCall, hasArguments, type ToolCall, UNKNOWN_CALL, updated } from "./tool-call.ts";
 
 export class Transcript {
   /** The calls that were refused, each as a short phrase. */
@@ -51,8 +51,7 @@ export class Transcript {
     if (!isNew && this.#finished.has(id)) return;
     const call = this.#remember(fields);
     // A call is announced while the model is still writing it, which must not hide a stalled model.
-    const isEmpty = call.paths.length + Object.keys(call.input).length === 0;
-    if ((status ?? "pending") !== "pending" || !isEmpty) this.#start(id, call);
+    if ((status ?? "pending") !== "pending" || hasArguments(call)) this.#start(id, call);
     if (status === "completed" || status === "failed") this.#finish(id, status === "completed");
   }
 
