@@ -45,13 +45,16 @@ function stateFolder(runs) {
   return home;
 }
 
+const started = [];
+process.on("exit", () => started.forEach((server) => server.kill()));
+
 async function serve(home) {
   const server = spawn(process.execPath, [binary("harness-agent"), "web"], {
     cwd,
     env: { ...env, HARNESS_HOME: home },
     stdio: ["ignore", "pipe", "ignore"],
   });
-  process.on("exit", () => server.kill());
+  started.push(server);
   const [url] = await once(createInterface(server.stdout), "line");
   return { url, stop: () => server.kill() && once(server, "exit") };
 }
