@@ -15,15 +15,15 @@ test("a request records what its rejection leads to, and a loop's last round pro
   const project = createProject();
   const asks = { name: "asks", command: "true", humanConfirm: true, continueOnFailure: true };
   await runFlow(project, [
-    { name: "loop", repeat: { max: 2, until: "asks.ok", exhausted: "continue" }, phases: [asks] },
+    { name: "tries", repeat: { max: 2, until: "asks.ok", exhausted: "continue" }, phases: [asks] },
     { name: "last", command: "true", humanConfirm: true },
   ]);
   let run;
   for (let times = 0; times < 3; times++) run = await runJson(project, ["resume", "--reject", "No."]);
   expect(run.status).toBe("failed");
   expect(run.events("pause.requested").map(({ key, onReject }) => [key, onReject])).toEqual([
-    ["loop#1/asks", "round"],
-    ["loop#2/asks", "continue"],
+    ["tries#1/asks", "round"],
+    ["tries#2/asks", "continue"],
     ["last", "stop"],
   ]);
 });
