@@ -9,7 +9,7 @@ const formsOf = (node) => [
 ];
 
 /** The keys that may stand under a value. Where the user chooses the names, as of executors, they are `NAME`. */
-function keysUnder(node) {
+function keysUnder(node): [string, z.core.JSONSchema.JSONSchema][] {
   const keys = formsOf(node).flatMap(({ properties = {}, additionalProperties: named }) => [
     ...Object.entries(properties),
     ...(named instanceof Object ? keysUnder(named).map(([key, value]) => [`NAME.${key}`, value]) : []),

@@ -38,13 +38,18 @@ function eventTable() {
   return table(["Type", "Meaning", "Fields"], rows);
 }
 
-test.for([
-  ["commands", () => commandList(verifyProgram(), agentProgram())],
-  ["configuration", () => keyTable(configSchema)],
-  ["workflow-keys", workflowTables],
-  ["events", eventTable],
-])("docs/reference/%s.md is what the code generates", async ([name, generate]) => {
-  const page = `../../docs/reference/${name}.md`;
-  const [written] = readFileSync(new URL(page, import.meta.url), "utf8").split(MARKER);
-  await expect(`${blocks(written.trimEnd(), MARKER, generate())}\n`).toMatchFileSnapshot(page);
-});
+const PAGES = {
+  commands: () => commandList(verifyProgram(), agentProgram()),
+  configuration: () => keyTable(configSchema),
+  "workflow-keys": workflowTables,
+  events: eventTable,
+};
+
+test.for(Object.entries(PAGES))(
+  "docs/reference/%s.md is what the code generates",
+  async ([name, generate]) => {
+    const page = `../../docs/reference/${name}.md`;
+    const [written] = readFileSync(new URL(page, import.meta.url), "utf8").split(MARKER);
+    await expect(`${blocks(written.trimEnd(), MARKER, generate())}\n`).toMatchFileSnapshot(page);
+  },
+);
