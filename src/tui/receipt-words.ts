@@ -55,8 +55,9 @@ export const figuresOf = ({ attempts, usage, elapsedMs }: PhaseReceipt): string 
 /** The tick is for the place and the quote. Under `relocate`, a quote at the wrong lines stands at the right ones. */
 function claimItem({ fact, status, code, error, correction }: Claim, quote: Quote, relocated: boolean): Item {
   const standing = status === "PASS" ? fact : relocated ? correction : undefined;
-  if (standing === undefined)
+  if (standing === undefined) {
     return { tone: "bad", text: `${quote(citedPlace(fact))} ${quote(`${code}: ${error}`)}` };
+  }
   const [first, ...rest] = quotedLines(standing);
   const point = pointOf(fact);
   const beneath = [
@@ -87,8 +88,9 @@ const CHECKERS = {
 /** Whether a commit holds the files that were checked. */
 export function commitItem({ id, task, same, checkedBy, differs }: CommitReceipt, quote: Quote): Item {
   const name = `Commit ${id.slice(0, 8)}${task === null ? "" : ` of the task ${quote(task)}`}`;
-  if (checkedBy === null)
+  if (checkedBy === null) {
     return { tone: "bad", text: `${name} was not checked: nothing was run on its files.` };
+  }
   if (same) {
     return {
       tone: checkedBy === "quotes" ? "plain" : "good",

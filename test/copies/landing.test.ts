@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { fact } from "../support/project.ts";
-import { runFlow, runJson } from "../support/scripted.ts";
+import { runFlow, runJson, scriptedWorker } from "../support/scripted.ts";
 import { describeDisk } from "../workspace/open.ts";
 import {
   answer,
@@ -300,4 +300,18 @@ test.each([
     [["COPY_PATH"], []],
     ".\n",
   ]);
+});
+
+test("a merge is checked again if the user edits while it is being checked", async () => {
+  const project = installedProject();
+  scriptedWorker(project, { job: { run: FIX, answer } });
+  // The second run of the check is that of the merge.
+  const runs = join(project.scratch, "runs");
+  const check = `cat README.md >> ${runs}; test $(wc -l < ${runs}) != 2 || echo Edited > ${project.root}/README.md`;
+  const item = { name: "job", prompt: "Work.", write: ["src"], checks: [check] };
+  const run = await runFlow(project, [{ name: "all", parallel: true, phases: [item] }]);
+
+  expect(run.status).toBe("accepted");
+  expect(project.read("../runs")).toBe("Read me\nRead me\nEdited\n");
+  expect([project.read("README.md"), project.read("src/a.js")]).toEqual(["Edited\n", lines("fixed")]);
 });

@@ -36,8 +36,9 @@ test("a proved change says so in the same words in the closing message, the list
   expect(trust).toMatchObject({ level: "proved", tests: { passed: 4, fixed: 1 }, quotes: 1, open: [] });
   expect(run.stderr).toMatch(/Accepted, proved · .*\n4 tests pass, 1 fixed, 1 true quote\n/);
   expect(runs).toMatch(/accepted +proved/);
-  for (const receipt of [text, markdown])
+  for (const receipt of [text, markdown]) {
     expect(receipt).toContain("Proved: 4 tests pass, 1 fixed, 1 true quote");
+  }
 
   // The tick is the quote's. The worker's sentence has none.
   for (const shown of [run.stderr, text, markdown]) {
@@ -102,8 +103,9 @@ test("a false quote that was let through, or a failure that the run went past, n
   });
   expect(lied.stderr).toMatch(/False quote at src\/tax.js:1[^]*Accepted, needs a look/);
   expect(runs).toMatch(/accepted +needs a look/);
-  for (const receipt of [text, markdown])
+  for (const receipt of [text, markdown]) {
     expect(receipt).toMatch(/Still open[^]*False quote at src\/tax.js:1/);
+  }
 
   const slipped = await runFlow(project, [{ name: "slip", prompt: "Look.", verify: "relocate" }]);
   expect(slipped.trust).toMatchObject({ level: "quotes", quotes: 1, open: [] });

@@ -5,7 +5,7 @@ import { findingSchema } from "./proof.ts";
 
 const phase = z.string().describe("The key of the phase that it comes from.");
 
-export const openPointSchema = z.discriminatedUnion("kind", [
+const openPointSchema = z.discriminatedUnion("kind", [
   findingSchema
     .pick({ code: true, test: true, tests: true, file: true, line: true, message: true, why: true })
     .extend({ kind: z.literal("finding"), phase })

@@ -1,5 +1,4 @@
 import { basename, extname } from "node:path";
-import { quote } from "../../../text/nearest.ts";
 import type { Input, Json, Workflow } from "../../model.ts";
 import { isMap } from "../../values/value.ts";
 import { conform } from "../conform.ts";
