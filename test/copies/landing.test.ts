@@ -307,7 +307,7 @@ test("a merge is checked again if the user edits while it is being checked", asy
   scriptedWorker(project, { job: { run: FIX, answer } });
   // The second run of the check is that of the merge.
   const runs = join(project.scratch, "runs");
-  const check = `cat README.md >> ${runs}; test $(wc -l < ${runs}) != 2 || echo Edited > ${project.root}/README.md`;
+  const check = `cat README.md >> ${runs}; test $(wc -l < ${runs}) != 2 || echo Edited > $HOME/../project/README.md`;
   const item = { name: "job", prompt: "Work.", write: ["src"], checks: [check] };
   const run = await runFlow(project, [{ name: "all", parallel: true, phases: [item] }]);
 
