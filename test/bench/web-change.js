@@ -17,6 +17,12 @@ const WORKFLOW = `phases:
     command: 'for file in src/*/*.js; do echo "export const edited = true;" >> "$file"; done'
 `;
 
+// Playwright's own waits poll too seldom to time anything.
+const FIRST_LINE_DRAWN = `new Promise(function look(resolve) {
+  const isThere = document.querySelector(".diff-code-insert");
+  requestAnimationFrame(() => (isThere ? resolve() : look(resolve)));
+})`;
+
 /** Serves a project whose one run has changed each of its files. */
 async function serveChange(size) {
   const source = (file) =>
@@ -51,9 +57,9 @@ await page.goto("about:blank");
 
 const contenders = {};
 for (const { size, address } of served) {
-  contenders[size] = async () => {
+  contenders[`open ${size}`] = async () => {
     await page.goto(address, { waitUntil: "commit" });
-    await page.waitForFunction(`document.querySelector(".diff-code-insert")`);
+    await page.evaluate(FIRST_LINE_DRAWN);
   };
   // It has a turn of its own, so that what the page does later is in neither figure.
   contenders[`check ${size}`] = async () => {
@@ -67,12 +73,13 @@ const ms = await race(contenders, 9);
 await browser.close();
 for (const { server } of served) server.kill();
 
-const ratio = ms[MANY] / ms[FEW];
+const [few, many] = [FEW, MANY].map((size) => ms[`open ${size}`]);
+const ratio = many / few;
 printTable([
-  { measure: "The first file of a change of 10", figure: `${ms[FEW].toFixed(0)} ms` },
+  { measure: "The first file of a change of 10", figure: `${few.toFixed(0)} ms` },
   {
     measure: "The first file of a change of 1,000",
-    figure: `${ms[MANY].toFixed(0)} ms, ${ratio.toFixed(2)} times as long`,
+    figure: `${many.toFixed(0)} ms, ${ratio.toFixed(2)} times as long`,
     target: "2 times",
     met: ratio <= 2,
   },

@@ -3,7 +3,7 @@ import { splitRecords } from "./path-bytes.ts";
 import type { Store } from "./store.ts";
 
 /** One version of a file. `mode` is git's, such as `100644`. */
-export interface Version {
+interface Version {
   path: string;
   blob: string;
   mode: string;

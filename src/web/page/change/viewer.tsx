@@ -65,7 +65,7 @@ function Files(props: Props & { files: ChangedFile[]; detailsPath: string }): VN
   const [hasShownOne, setHasShownOne] = useState(false);
   const isWhole = hasShownOne || chosen !== undefined;
   const { data: details, error } = useData<ChangeDetails>(
-    isWhole || files.length <= FIRST_FILES ? props.detailsPath : undefined,
+    isWhole ? props.detailsPath : undefined,
     props.files,
   );
   const detailsOf = useMemo(() => new Map(details?.files.map((file) => [file.path, file])), [details]);
