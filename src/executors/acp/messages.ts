@@ -40,7 +40,7 @@ export const updateSchema = z.object({
     }),
   ]),
 });
-export type Update = z.infer<typeof updateSchema>["update"];
+type Update = z.infer<typeof updateSchema>["update"];
 
 export const permissionRequestSchema = z.object({
   toolCall,

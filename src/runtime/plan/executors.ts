@@ -10,7 +10,7 @@ import type { Config } from "../config/config.ts";
 export const AUTO_ORDER = ["claude", "codex", "agent", "gemini", "opencode"];
 
 /** Those of the names that `auto` may stand for: a plain program works only where it is named. */
-export const withoutPrograms = (names: readonly string[], executors: ReadonlyMap<string, object>): string[] =>
+const withoutPrograms = (names: readonly string[], executors: ReadonlyMap<string, object>): string[] =>
   names.filter((name) => !("isPlainProgram" in (executors.get(name) ?? {})));
 
 /** What `auto` would try, without the agents that are not installed. */
