@@ -143,3 +143,18 @@ test("a merged task is skipped although its subject could not be its very title"
   project.git("merge", "--quiet", "night");
   expect([(await start("--branch", "night")).statuses, worker.calls().length]).toEqual([{ a: "landed" }, 1]);
 });
+
+test("a commit that reaches the branch just as the run moves it is not overwritten", async () => {
+  const { project, start } = night({ a: {} });
+  project.git("switch", "--quiet", "--create", "mine");
+  project.commit("Mine");
+  project.git("switch", "--quiet", "main");
+  // The run writes its commit, and then moves the branch. This git moves it first.
+  const git = (await project.exec("sh", ["-c", "command -v git"])).stdout;
+  const race = `case "$*" in *commit-tree*) ${git} -C "$HOME/../project" branch --force night mine;; esac`;
+  project.write({ "../bin/git": `#!/bin/sh\n${race}\nexec ${git} "$@"\n` });
+  await project.exec("chmod", ["+x", "../bin/git"]);
+
+  expect(await start("--branch", "night")).toMatchObject({ status: "paused", reason: "branch" });
+  expect(project.git("rev-parse", "night")).toBe(project.git("rev-parse", "mine"));
+});

@@ -205,3 +205,24 @@ test.for([
     expect((await project.agent(["report"])).stdout).toContain("Not confined");
   },
 );
+
+test(
+  "from a linked worktree, neither the main one nor a cache inside the project can be written",
+  { tags },
+  async () => {
+    const project = installedProject();
+    const linked = join(project.scratch, "linked");
+    project.git("worktree", "add", "--quiet", linked);
+    project.write({ "../linked/node_modules/.keep": "" });
+    project.env.npm_config_cache = join(linked, "node_modules");
+    const write = (path) => `(echo >> "$HOME/../${path}") 2>/dev/null`;
+    const tries = `${write("project/README.md")}; ${write("linked/node_modules/.keep")}; true`;
+    workerRunning(project, `${tries}; ${FIX}`);
+
+    expect((await dispatch(project, "--workspace", linked, "--check", tries)).status).toBe("accepted");
+    expect([project.read("README.md"), project.read("../linked/node_modules/.keep")]).toEqual([
+      "Read me\n",
+      "",
+    ]);
+  },
+);

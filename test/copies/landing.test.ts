@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
+import { withFileFault } from "../support/file-fault.ts";
 import { fact } from "../support/project.ts";
 import { runFlow, runJson, scriptedWorker } from "../support/scripted.ts";
 import { describeDisk } from "../workspace/open.ts";
@@ -314,4 +315,14 @@ test("a merge is checked again if the user edits while it is being checked", asy
   expect(run.status).toBe("accepted");
   expect(project.read("../runs")).toBe("Read me\nRead me\nEdited\n");
   expect([project.read("README.md"), project.read("src/a.js")]).toEqual(["Edited\n", lines("fixed")]);
+});
+
+test("a save of the same lines at the very moment of landing is kept, and the job is not accepted", async () => {
+  const project = installedProject();
+  workerRunning(project, FIX);
+  const env = { FILE_FAULT_COMMAND: "sed s/^1/mine/ src/a.js > ../mine; cp ../mine src/a.js" };
+  const args = ["dispatch", "Work.", "--write", "src", "--retries", "0", "--json"];
+  const { stdout } = await withFileFault(project, "run:1", args, { env });
+  expect(JSON.parse(stdout)).toMatchObject({ status: "failed", reason: "conflict" });
+  expect(project.read("src/a.js")).toBe(lines("mine"));
 });
