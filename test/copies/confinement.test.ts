@@ -226,3 +226,10 @@ test(
     ]);
   },
 );
+
+test("a check has no capabilities, even under root, with which to undo its sandbox", { tags }, async () => {
+  const project = installedProject();
+  workerRunning(project, "true");
+  const run = await dispatch(project, "--check", "grep CapEff /proc/self/status || echo none here");
+  expect(run.events("check.finished")[0].output).toMatch(/^CapEff:\s+0+$|^none here$/m);
+});
