@@ -11,7 +11,7 @@ import { say } from "./offers.ts";
 const AGAIN = "harness-agent init";
 
 /** Says how the tests fare in a copy. Gives what to do next, as a sentence and a command. */
-export async function printTrial(root: string, wanted: boolean): Promise<string> {
+export async function printTrial(root: string, flags: { try: boolean; stopHook?: boolean }): Promise<string> {
   const plan = await planTrial(root);
   if (!plan) {
     say(`No test command was found. Set inputs.test in ${CONFIG_FILE}.`);
@@ -19,9 +19,9 @@ export async function printTrial(root: string, wanted: boolean): Promise<string>
   }
   const command = formatCommand(plan.run);
   const dispatch = ["harness-agent", "dispatch", "what to change", "--write", "**", "--test", command];
-  const ready = `Next, hand over a job:\n  ${formatCommand(dispatch)}`;
+  const ready = flags.stopHook ? "Next, check the set-up, and then use your agent as before:\n  harness-agent doctor" : `Next, hand over a job:\n  ${formatCommand(dispatch)}`;
   say(`Tests are run with: ${oneLine(command, 300)}`);
-  if (!wanted) return ready;
+  if (!flags.try) return ready;
 
   say(
     `Trying them in a copy of the project${plan.unconfined ? ", with no sandbox" : ""}. Ctrl-C skips this.`,
