@@ -1,4 +1,4 @@
-import type { Executor, NoAnswer } from "../job/executor.ts";
+import type { Executor, NoAnswer, Turn } from "../job/executor.ts";
 import { runProcess } from "../process/run.ts";
 import { reasonOf } from "../text/usage-error.ts";
 import { claudeInput } from "./claude/input.ts";
@@ -19,16 +19,11 @@ export function claudeExecutor(settings: ExecutorSettings = {}): Executor {
     canWrite: ({ write, commands }) => write.length > 0 || commands.length > 0,
     describe: (turn) => claudeLaunch(turn, settings, turn.followUp?.conversation).command,
     async run(turn) {
-      if (turn.copy && !settings.hermetic) {
-        await shareProjectChoices(turn.copy).catch((error: unknown) => {
-          const text = `claude's trust and MCP servers for this project do not apply in its copy: ${reasonOf(error)}.`;
-          turn.emit({ type: "worker.notice", text });
-        });
-      }
+      const settingsOfTurn = await withProjectChoices(settings, turn);
       return converse("claude", turn, (prompt, resume, emit) => {
         const { stream, respondTo } = claudeInput(prompt, (request) => whyRefused(request, turn));
         return {
-          ...claudeLaunch(turn, settings, resume),
+          ...claudeLaunch(turn, settingsOfTurn, resume),
           sandbox: turn.copy?.worker.sandbox,
           stdin: stream,
           respondTo,
@@ -37,6 +32,18 @@ export function claudeExecutor(settings: ExecutorSettings = {}): Executor {
       });
     },
   };
+}
+
+/** A copy that lacks the project's choices would start the servers that the user has switched off there. */
+async function withProjectChoices(settings: ExecutorSettings, turn: Turn): Promise<ExecutorSettings> {
+  try {
+    if (turn.copy && !settings.hermetic) await shareProjectChoices(turn.copy);
+    return settings;
+  } catch (error) {
+    const text = `claude's choices for this project could not be given to its copy, so it starts none of your own MCP servers: ${reasonOf(error)}.`;
+    turn.emit({ type: "worker.notice", text });
+    return { ...settings, args: [...(settings.args ?? []), "--strict-mcp-config"] };
+  }
 }
 
 /** Only a clear "not logged in" refuses. If the check is slow or says something else, the job finds out. */

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { chmodSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 /**
@@ -21,4 +21,9 @@ export function writeAtomically(
     rmSync(draft, { force: true });
     throw error;
   }
+}
+
+/** For a file that is not ours. It keeps its mode, and a link to it stays a link. */
+export function rewriteAtomically(file: string, text: string): void {
+  writeAtomically(realpathSync(file), text, { mode: statSync(file).mode & 0o777, flush: true });
 }

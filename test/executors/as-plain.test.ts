@@ -1,7 +1,7 @@
 /** @module-tag peers */
 // What the real claude and codex send to their model when a person starts them in a project, against what they
 // send as workers in its copy. The model is a script.
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { block, createProject, fact } from "../support/project.ts";
@@ -115,6 +115,26 @@ test("claude gets all that it would alone, but for the differences that are mean
   const lost = without(marksIn(JSON.stringify(both.worker[0])), marksIn(JSON.stringify(context.sent())));
   expect(lost).toEqual(["MARK_IMPORT_ABOVE", "MARK_IMPORT_BESIDE", "MARK_IMPORT_HOME", "MARK_LOCAL_SERVER"]);
   expect(project.exists(`${memoryOf(project.root).replace("~", "../../home")}/new.md`)).toBe(false);
+});
+
+test("a lock on claude's state is respected while it is held, and taken over once it is stale", async () => {
+  const { project, model, sent } = await furnishedProject("claude");
+  const lock = join(project.env.CLAUDE_CONFIG_DIR, ".claude.json.lock");
+  const serversUnderLock = async (renewed) => {
+    mkdirSync(lock, { recursive: true });
+    utimesSync(lock, renewed, renewed);
+    model.script(ANSWER);
+    const run = await runJson(project, ["dispatch", "Look.", "--executor", "claude"]);
+    expect(run.status, run.stderr).toBe("accepted");
+    return marksIn(JSON.stringify(sent())).filter((mark) => /SERVER|SWITCH/.test(mark));
+  };
+  // The copy gets no entry, and still the server that is switched off for the project does not start.
+  expect(await serversUnderLock(new Date(Date.now() + 3_600_000))).toEqual([]);
+  expect(await serversUnderLock(new Date(0))).toEqual([
+    "MARK_LOCAL_SERVER",
+    "MARK_SERVER",
+    "MARK_USER_SERVER",
+  ]);
 });
 
 test("codex gets all that it would alone, but for the differences that are meant", async () => {

@@ -1,14 +1,15 @@
 // claude asks about each call that its rules do not settle. Those cannot match a command with `$(…)`, a
 // variable or a redirect, even one that the job allows, so we judge such a command from its syntax.
-import { existsSync, lstatSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, dirname, isAbsolute, join, resolve } from "node:path";
-import type { Command, SyntaxNode, Word } from "unbash";
+import { isAbsolute, resolve } from "node:path";
+import { type Command, forEachChild, type SyntaxNode, type Word } from "unbash";
 import * as z from "zod";
 import { whyNotAllowed } from "../../agent/tools/allow.ts";
 import type { Turn } from "../../job/executor.ts";
 import { createScope } from "../../workspace/scope.ts";
 import { pathInside } from "../../workspace/store/disk.ts";
+import { realPath } from "../real-path.ts";
 
 export const permissionRequestSchema = z.object({
   subtype: z.literal("can_use_tool"),
@@ -27,6 +28,9 @@ const READERS = new Set(["cat", "grep", "head", "tail", "wc"]);
 /** Options with which no reader opens a further file. */
 const PLAIN_OPTION = /^-[\dABCEFcilnovw]+$/;
 
+/** The temporary files that were new when a worker first named them. Any other is somebody else's. */
+const workersTemporaryFiles = new Set<string>();
+
 /** What the worker is told, or nothing if the call may go ahead. */
 export function whyRefused(request: PermissionRequest, turn: Turn): string | undefined {
   const { command } = request.input;
@@ -41,8 +45,20 @@ export function whyRefused(request: PermissionRequest, turn: Turn): string | und
 
 /** What may go with an allowed command: keeping its output in a file, and showing that. */
 function isHarmless(node: SyntaxNode, turn: Turn): boolean {
-  if (node.type === "Command") return onlyShows(node, turn);
+  if (node.type === "Command") return !usesVariable(node) && onlyShows(node, turn);
   return node.type === "Redirect" && isJobsFile(node.target, turn);
+}
+
+/** Any variable but the last exit code may hold a secret. */
+function usesVariable(root: SyntaxNode): boolean {
+  const nodes = [root];
+  for (const node of nodes) {
+    if (node.type === "ParameterExpansion" || (node.type === "SimpleExpansion" && node.text !== "$?")) {
+      return true;
+    }
+    forEachChild(node, (child) => nodes.push(child));
+  }
+  return false;
 }
 
 function onlyShows({ prefix, name, args }: Command, turn: Turn): boolean {
@@ -58,19 +74,20 @@ function onlyShows({ prefix, name, args }: Command, turn: Turn): boolean {
   return READERS.has(name.text) && operands.every((word) => isJobsFile(word, turn));
 }
 
-/** Whether a word is the plain name of a temporary file, or of one that the job may write. */
+/** Whether a word is the plain name of a worker's temporary file, or of one that the job may write. */
 function isJobsFile(word: Pick<Word, "text"> | undefined, { cwd, copy, permissions }: Turn): boolean {
   const name = word?.text.replace(/^(["'])(.*)\1$/, "$2") ?? "";
   if (!/^[\w./][\w./-]*$/.test(name) || name.includes("..")) return false;
-  const named = resolve(cwd, name);
-  if (!existsSync(dirname(named)) || lstatSync(named, { throwIfNoEntry: false })?.isSymbolicLink()) {
+  const path = realPath(resolve(cwd, name));
+  if (path === undefined) return false;
+  const placeIn = (folder: string): string | undefined => pathInside(realPath(folder) ?? folder, path);
+  const inWorkspace = placeIn(cwd);
+  if (inWorkspace !== undefined) return createScope(permissions.write).allows(inWorkspace);
+
+  const isIn = (folder: string | undefined): boolean => folder !== undefined && placeIn(folder) !== undefined;
+  if (!isAbsolute(name) || ![tmpdir(), "/tmp"].some(isIn) || [copy?.top, copy?.original].some(isIn)) {
     return false;
   }
-
-  const path = join(realpathSync(dirname(named)), basename(named));
-  const inWorkspace = pathInside(cwd, path);
-  if (inWorkspace !== undefined) return createScope(permissions.write).allows(inWorkspace);
-  const isIn = (folder: string | undefined): boolean =>
-    folder !== undefined && existsSync(folder) && pathInside(realpathSync(folder), path) !== undefined;
-  return isAbsolute(name) && [tmpdir(), "/tmp"].some(isIn) && ![copy?.top, copy?.original].some(isIn);
+  if (!existsSync(path)) workersTemporaryFiles.add(path);
+  return workersTemporaryFiles.has(path);
 }

@@ -1,11 +1,11 @@
 // claude keeps what a person has chosen for a project in `.claude.json`, under the project's path. No flag
 // stands in for that entry, so a copy gets one of its own with the same choices.
-import { mkdirSync, realpathSync, rmdirSync, statSync } from "node:fs";
+import { mkdirSync, rmSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import { writeAtomically } from "../../paths/write-atomically.ts";
+import { rewriteAtomically } from "../../paths/write-atomically.ts";
 import { tryParse } from "../../text/try-parse.ts";
 import { isRecord } from "../../verify/claims.ts";
 import type { TurnCopy } from "../../workspace/copies/confinement.ts";
@@ -21,7 +21,9 @@ const CHOICES = [
   "disabledMcpjsonServers",
 ];
 
-const LOCK_TRIES = 100;
+/** claude renews a lock that it holds, and takes over one that is older than this. */
+const LOCK_STALE_MS = 10_000;
+const LOCK_TRIES = 240;
 const LOCK_RETRY_MS = 50;
 
 /** claude writes `false`, `[]` and `{}` where nothing was chosen. */
@@ -49,13 +51,16 @@ function withChoices(file: string, { mainCheckout, top }: TurnCopy): string | un
 /** Takes the lock that claude takes to write the file: a folder beside it. Gives the function that releases it. */
 async function lock(file: string): Promise<() => void> {
   const folder = `${file}.lock`;
+  const release = (): void => rmSync(folder, { recursive: true, force: true });
   for (let tries = 1; ; tries++) {
     try {
       mkdirSync(folder);
-      return () => rmdirSync(folder);
+      return release;
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== "EEXIST" || tries === LOCK_TRIES) throw error;
-      await sleep(LOCK_RETRY_MS);
+      const renewed = statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
+      if (Date.now() - renewed > LOCK_STALE_MS) release();
+      else await sleep(LOCK_RETRY_MS);
     }
   }
 }
@@ -67,7 +72,7 @@ export async function shareProjectChoices(copy: TurnCopy): Promise<void> {
   const release = await lock(file);
   try {
     const text = withChoices(file, copy);
-    if (text) writeAtomically(realpathSync(file), text, { mode: statSync(file).mode & 0o777, flush: true });
+    if (text) rewriteAtomically(file, text);
   } finally {
     release();
   }
