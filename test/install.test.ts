@@ -126,6 +126,10 @@ describe("installing", { timeout: 20 * 60_000 }, () => {
     const modules = join(local.root, "node_modules");
     expect(bytesOnDisk(modules)).toBeLessThan(MOST_INSTALLED_BYTES);
     expectNothingTwice(modules);
+    // Without these, Gemini CLI would search the web and start subagents unasked.
+    expect(readdirSync(join(modules, "harness-kit/policies"))).toEqual(
+      readdirSync(join(packageRoot, "policies")),
+    );
     expect((await succeeds(local.exec("node", [...EVALUATE, IS_CACHE_REJECTED]))).stdout).toBe("false");
     expect((await succeeds(local.exec("node", [...EVALUATE, LOAD_ENTRIES]))).stdout).toBe(
       "function function function",
