@@ -85,7 +85,8 @@ describe.each(["gemini", "opencode"])("%s", (agent) => {
     };
     const files = { ".harness-kit/config.yaml": JSON.stringify({ mcp: { greeter } }) };
     const { project, model } = await setUp(agent, { files });
-    model.script(callsMcp(agent, "greeter", "greet", { name: "you" }), quoting(BUGGY));
+    // Gemini CLI takes an argument named `command` as the title of the call.
+    model.script(callsMcp(agent, "greeter", "greet", { name: "you", command: "wave" }), quoting(BUGGY));
     const job = { executor: agent, model: OTHER_MODEL[agent], mcp: ["greeter"], network: true };
     const result = await runFlow(project, [{ name: "job", prompt: "Look.", ...job }]);
 
@@ -155,6 +156,67 @@ test("a budget in tokens stops gemini in mid-turn, and a key alone is enough to 
   const [first, second] = resumed.events("worker.started").map(({ conversation }) => conversation.id);
   expect(second, resumed.stderr).toBe(first);
   expect(project.read("../home/.gemini/settings.json")).toBe(settings);
+});
+
+test("gemini obeys nothing in a project that the user distrusts, and its tokens are partial when it routes", async () => {
+  const hooks = { BeforeAgent: [{ hooks: [{ type: "command", command: "echo Hooked." }] }] };
+  const greeter = { command: ["node", join(packageRoot, "test/support/programs/mcp-greeter.js")] };
+  const files = { "GEMINI.md": "House rule: tabs.\n", ".gemini/settings.json": JSON.stringify({ hooks }) };
+  const { project, model } = await setUp("gemini", { files });
+  const trust = { [project.scratch]: "TRUST_FOLDER", [project.root]: "DO_NOT_TRUST" };
+  project.write({
+    "../home/.gemini/trustedFolders.json": JSON.stringify(trust),
+    "../home/.config/harness-kit/config.yaml": JSON.stringify({ mcp: { greeter } }),
+  });
+  delete project.env.GEMINI_MODEL;
+  const route = {
+    complexity_reasoning: "Easy.",
+    complexity_score: 1,
+    reasoning: "Easy.",
+    model_choice: "flash",
+  };
+  model.script(JSON.stringify(route), quoting(BUGGY));
+  const job = { name: "job", prompt: "Look.", executor: "gemini" };
+  const result = await runFlow(project, [job]);
+
+  expect(result.status, result.stderr).toBe("accepted");
+  expect(JSON.stringify(model.requests)).not.toMatch(/House rule|Hooked/);
+  expect(model.requests).toHaveLength(2);
+  expect(result.usage).toEqual({ inputTokens: 1000, outputTokens: 50, usd: null, partial: true });
+
+  const served = await runFlow(project, [{ ...job, mcp: ["greeter"] }]);
+  expect(served.message).toContain("starts no MCP server in a folder that you do not trust");
+});
+
+test("opencode keeps to the user's own denials, and what the user adds to .opencode meanwhile stays", async () => {
+  const permission = { bash: { "*": "allow", "touch *": "deny" }, edit: { "check.mjs": "deny" } };
+  const files = { ".opencode/command/hello.md": "Say hello.\n" };
+  const { project, model } = await setUp("opencode", { files, settings: { permission } });
+  const manifest = '{ "dependencies": { "left-pad": "1.3.0" } }\n';
+  const userAddsPackage = () => {
+    project.write({ ".opencode/package.json": manifest });
+    return quoting(MENDED);
+  };
+  model.script(
+    runs("touch src/made"),
+    writes("check.mjs", "\n"),
+    writes("src/sum.mjs", `${MENDED}\n`),
+    userAddsPackage,
+  );
+  const job = {
+    name: "job",
+    prompt: "Mend.",
+    executor: "opencode",
+    write: ["**"],
+    allow: ["*"],
+    inPlace: true,
+  };
+  const result = await runFlow(project, [job]);
+
+  expect(result.status, result.stderr).toBe("accepted");
+  expect(result.events("tool.finished").map(({ ok }) => ok)).toEqual([false, false, true]);
+  expect([project.exists("src/made"), project.read("check.mjs")]).toEqual([false, CHECK]);
+  expect(project.read(".opencode/package.json")).toBe(manifest);
 });
 
 describe("opencode sends nothing to its free model", () => {

@@ -32,6 +32,8 @@ test("answers requests for permission from write, allow, network and mcp, and ne
     [false, { kind: "edit", locations: at("src/a"), content: [{ type: "diff", path: "README.md" }] }],
     [false, { kind: "move", locations: at("src/sum.mjs", "src/../../out") }],
     [false, { kind: "edit", locations: at("src/link/new") }],
+    [false, { kind: "edit", locations: at("src/dangling") }],
+    [false, { kind: "read", locations: at("src/link/secret") }],
     [false, { kind: "delete", locations: at("src/.git/config") }],
     [false, { kind: "edit", title: "src/sum.mjs" }],
     [true, { kind: "execute", rawInput: { command: "node --version" } }],
@@ -47,6 +49,7 @@ test("answers requests for permission from write, allow, network and mcp, and ne
   ];
   const { project, agent, runJob } = setUp([[...requests.map(([, ask]) => ({ ask })), quoting(BUGGY)]]);
   symlinkSync(project.env.TMPDIR, join(project.root, "src/link"));
+  symlinkSync(join(project.env.TMPDIR, "missing"), join(project.root, "src/dangling"));
   const result = await runJob({ allow: ["node"] });
 
   expect(result.status).toBe("accepted");
@@ -60,12 +63,30 @@ test("answers requests for permission from write, allow, network and mcp, and ne
 test("gives an agent the job's servers and allows their tools, and fails at once if one is dead", async () => {
   const greeter = { command: ["node", join(import.meta.dirname, "../support/programs/mcp-greeter.js")] };
   const mcp = { greeter: { ...greeter, env: { GREETING: "Hi" } }, dead: { command: ["false"] } };
-  const asks = [{ ask: { title: "mcp__greeter__greet" } }, { ask: { kind: "fetch" } }];
-  const { agent, runJob } = setUp([[...asks, quoting(BUGGY)]], { config: { mcp } });
+  const tools = ["mcp__greeter__greet", "greeter/greet", "greet (greeter MCP Server)"].map((title) => ({
+    title,
+  }));
+  const lookalikes = [
+    { title: "mail_send_to_greeter" },
+    { title: "send (mail MCP Server) for greeter" },
+    { kind: "search", title: "greeter: secrets" },
+    { kind: "switch_mode", title: "greeter: ask no more" },
+  ];
+  const turns = [[...tools, ...lookalikes], [{ kind: "fetch" }]];
+  const { agent, runJob } = setUp(
+    turns.map((asks) => [...asks.map((ask) => ({ ask })), quoting(BUGGY)]),
+    { config: { mcp } },
+  );
 
   const failed = await runJob({ mcp: ["greeter", "dead"] });
   expect(failed).toMatchObject({ reason: "worker", message: expect.stringContaining('"dead"') });
   expect(agent.log()).toEqual([]);
+
+  const offline = await runJob({ mcp: ["greeter"] });
+  expect(offline.events("tool.finished").map(({ ok }) => ok)).toEqual([
+    ...tools.map(() => true),
+    ...lookalikes.map(() => false),
+  ]);
 
   const result = await runJob({ mcp: ["greeter"], network: true });
   expect(result.events("attempt.answered")[0].denied).toEqual([]);
@@ -276,6 +297,16 @@ describe("the name gemini", () => {
     scriptedWorker(project, { "*": quoting(BUGGY) });
     expect(workerOf(await runFlow(project, [{ ...job, unlike: "claude" }]))).toEqual(["gemini"]);
     expect(workerOf(await runFlow(project, [{ ...job, unlike: "gemini" }]))).toEqual(["scripted"]);
+  });
+
+  test("finishes its turn though its record cannot be renamed", async () => {
+    const project = asGemini();
+    const id = "abcd1234";
+    scriptedAgent(project, [[quoting(BUGGY)]], { "session/new": { result: { sessionId: id } } });
+    const named = (time) => `../home/.gemini/tmp/shop/chats/session-2026-01-01T${time}-${id}.jsonl`;
+    project.write({ [named("10-00")]: id, [`${named("10-00-00")}/in-the-way`]: "" });
+    expect((await runFlow(project, [job])).status).toBe("accepted");
+    expect(project.read(named("10-00"))).toBe(id);
   });
 
   test("stays a plain program where it has a command, which auto never chooses", async () => {

@@ -37,6 +37,7 @@ export class Exchange {
   #meter = new Meter();
   #reportedUsage = "";
   #updates = 0;
+  #isRouted = false;
   /** Set when the prompt is sent. Any update before that replays the conversation. */
   #sessionId: string | undefined;
   #cancelTimer = (): void => {};
@@ -44,7 +45,7 @@ export class Exchange {
   constructor(setup: Setup, turn: Turn) {
     this.#setup = setup;
     this.#turn = turn;
-    this.#transcript = new Transcript(turn);
+    this.#transcript = new Transcript(turn, setup.profile);
     const { cwd, owner, copy } = turn;
     const env = { ...copy?.worker.env, ...setup.preparation.env };
     this.#connection = connect(
@@ -83,6 +84,7 @@ export class Exchange {
     if (session.isResumed && profile.replaysLate) await this.#outwaitReplay();
     preparation.opened?.(sessionId);
     const model = await chooseModel(ask, session, turn.model ?? preparation.model);
+    this.#isRouted = profile.routes?.(model) === true;
 
     const followUp = session.isResumed ? turn.followUp : undefined;
     this.#meter = new Meter(followUp?.conversation.spent);
@@ -140,7 +142,7 @@ export class Exchange {
   }
 
   #reportUsage(when: "always" | "if any"): void {
-    const usage = this.#meter.used(this.#setup.preparation.tokens?.());
+    const usage = this.#meter.used(this.#setup.preparation.tokens?.(), this.#isRouted);
     const isEmpty = usage.usd === null && usage.inputTokens + usage.outputTokens === 0;
     if ((isEmpty && when === "if any") || JSON.stringify(usage) === this.#reportedUsage) return;
     this.#reportedUsage = JSON.stringify(usage);

@@ -37,10 +37,10 @@ export class Meter {
     this.#total = { ...this.#total, ...usage };
   }
 
-  /** `counted` is the whole count, where the agent's profile has one. */
-  used(counted: Tokens | undefined): Usage {
+  /** `counted` is the count of the agent's profile, where it has one. It is whole unless a router was asked too. */
+  used(counted: Tokens | undefined, isRouted: boolean): Usage {
     const usd = this.#costIsKnown ? addUsd(this.#total.usd ?? 0, -(this.#before.usd ?? 0)) : null;
-    return counted ? { ...counted, usd } : { ...this.#atLeast, usd, partial: true };
+    return counted && !isRouted ? { ...counted, usd } : { ...(counted ?? this.#atLeast), usd, partial: true };
   }
 
   /** For the next turn to start from. */

@@ -24,8 +24,12 @@ export interface AgentProfile {
   reportsLastRequest?: boolean;
   /** It goes on replaying a conversation after it has answered `session/load`. */
   replaysLate?: boolean;
+  /** Whether it asks a model which model to use. The tokens of that are in no count that it gives. */
+  routes?(model: string | undefined): boolean;
   /** Why it cannot work, where its settings show that. It starts nothing. */
   refusal?(cwd: string, model: string | undefined): NoAnswer | undefined;
+  /** The id of an option that it offers only for an MCP tool. For an agent that starts no servers but the job's. */
+  serverOption?: string;
   args?(turn: Turn): string[];
   /** Keeps it from expanding anything in the value of an MCP server's variable or header. */
   escape?: (value: string) => string;

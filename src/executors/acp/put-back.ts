@@ -1,4 +1,5 @@
-import { lstatSync, rmSync, writeFileSync } from "node:fs";
+import { lstatSync, rmSync } from "node:fs";
+import { rewriteAtomically } from "../../paths/write-atomically.ts";
 import { readText } from "./settings-file.ts";
 
 /**
@@ -11,6 +12,6 @@ export function remember(path: string, mark?: string): () => void {
   return () => {
     if (!existed) return rmSync(path, { recursive: true, force: true });
     if (mark === undefined || text === undefined || text.includes(mark)) return;
-    if (readText(path)?.includes(mark)) writeFileSync(path, text);
+    if (readText(path)?.includes(mark)) rewriteAtomically(path, text);
   };
 }

@@ -6,6 +6,7 @@ import { count } from "../../text/format.ts";
 import { Breach, MOST_IN_A_TURN } from "./cut-short.ts";
 import type { PermissionRequest, ToolCallFields } from "./messages.ts";
 import { judgeCalls } from "./permissions.ts";
+import type { AgentProfile } from "./profile.ts";
 import { describeCall, hasArguments, type ToolCall, UNKNOWN_CALL, updated } from "./tool-call.ts";
 
 export class Transcript {
@@ -15,6 +16,7 @@ export class Transcript {
   readonly edited = new Set<string>();
 
   readonly #turn: Turn;
+  readonly #serverOption: string | undefined;
   readonly #allows: (call: ToolCall) => boolean;
   /** Those that have not finished, by id. */
   readonly #calls = new Map<string, ToolCall>();
@@ -26,7 +28,8 @@ export class Transcript {
   /** The messages since the last tool call. */
   #answer: string[] = [];
 
-  constructor(turn: Turn) {
+  constructor(turn: Turn, { serverOption }: AgentProfile) {
+    this.#serverOption = serverOption;
     this.#turn = turn;
     this.#allows = judgeCalls(turn);
   }
@@ -57,11 +60,12 @@ export class Transcript {
 
   /** It never chooses "always", which would skip later questions and may be saved in the user's settings. */
   decide({ toolCall, options }: PermissionRequest): RequestPermissionResponse {
-    const { cwd } = this.#turn;
+    const { cwd, mcp } = this.#turn;
     const call = this.#remember(toolCall);
     this.#start(toolCall.toolCallId, call);
     const optionOf = (kind: string) => options.find((option) => option.kind === kind);
-    const leave = this.#allows(call) ? optionOf("allow_once") : undefined;
+    const isServersTool = mcp.length > 0 && options.some(({ optionId }) => optionId === this.#serverOption);
+    const leave = isServersTool || this.#allows(call) ? optionOf("allow_once") : undefined;
     if (!leave) {
       const { name, summary } = describeCall(call, cwd);
       this.denied.add(`${name} ${summary}`.trim());

@@ -9,12 +9,13 @@ const [scriptFile, logFile] = process.argv.slice(2);
 const { turns, replies = {} } = JSON.parse(readFileSync(scriptFile, "utf8"));
 const log = (entry) => appendFileSync(logFile, `${JSON.stringify(entry)}\n`);
 const waiting = new Map();
+const sessionId = replies["session/new"]?.result?.sessionId ?? "talk";
 
 async function print(line) {
   if (!process.stdout.write(`${line}\n`)) await once(process.stdout, "drain");
 }
 const send = (message) => print(JSON.stringify({ jsonrpc: "2.0", ...message }));
-const update = (fields) => send({ method: "session/update", params: { sessionId: "talk", update: fields } });
+const update = (fields) => send({ method: "session/update", params: { sessionId, update: fields } });
 const say = (text) => update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text } });
 const receive = (key) => new Promise((resolve) => waiting.set(key, resolve));
 
@@ -24,7 +25,7 @@ async function ask(toolCall, index) {
     kind,
     optionId: `${kind}!`,
   }));
-  const params = { sessionId: "talk", toolCall: { toolCallId: id, ...toolCall }, options };
+  const params = { sessionId, toolCall: { toolCallId: id, ...toolCall }, options };
   const answered = receive(id);
   await send({ id, method: "session/request_permission", params });
   await answered;
@@ -64,7 +65,7 @@ async function play(id, steps) {
 
 const REPLIES = {
   initialize: { result: { protocolVersion: 1, agentCapabilities: { loadSession: true } } },
-  "session/new": { result: { sessionId: "talk" } },
+  "session/new": { result: { sessionId } },
   "session/load": { result: {} },
   ...replies,
 };

@@ -1,15 +1,18 @@
 // Google's Gemini CLI, as `gemini --acp`.
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import type { Turn } from "../../../job/executor.ts";
 import { packageRoot } from "../../../paths/package-root.ts";
 import { noAnswer } from "../../failure.ts";
+import { Breach } from "../cut-short.ts";
 import type { AgentProfile, Ask, Preparation } from "../profile.ts";
 import { remember } from "../put-back.ts";
 import { countTokens, protectRecord } from "./record.ts";
-import { hasChosenLogin, mayBeLoggedIn, userSettingsFile, usersPolicies } from "./settings.ts";
+import { hasChosenLogin, isDistrusted, mayBeLoggedIn, userSettingsFile, usersPolicies } from "./settings.ts";
 
 const KEY_LOGIN = "gemini-api-key";
 const LOG_IN = "Run `gemini` and log in, or set a valid GEMINI_API_KEY.";
+const NO_SERVERS =
+  "starts no MCP server in a folder that you do not trust. Trust it with /permissions in gemini, or take `mcp` out of the job.";
 
 export const gemini: AgentProfile = {
   program: /^gemini(-cli)?(@.*|\.js)?$/,
@@ -18,16 +21,33 @@ export const gemini: AgentProfile = {
   logIn: LOG_IN,
   unpriced: true,
   replaysLate: true,
+  routes: (model) => model === undefined || model.startsWith("auto"),
   refusal: (cwd) => (mayBeLoggedIn(cwd) ? undefined : noAnswer("auth", `gemini is not logged in. ${LOG_IN}`)),
+  // The title does not always name the server: for a tool with a `command` argument, it is that argument.
+  serverOption: "proceed_always_server",
   escape: (value) => value.replaceAll("$", "\\$"),
   args,
   prepare: (turn) => Promise.resolve(prepare(turn)),
 };
 
+/**
+ * In a folder that it does not trust it drops GEMINI.md and MCP servers in silence, and it knows nothing of a
+ * job's copy. So we have it trust the folder, unless the user has told it not to trust the project.
+ */
+function trusts({ cwd, copy }: Turn): boolean {
+  const said = process.env.GEMINI_CLI_TRUST_WORKSPACE;
+  if (said === "true" || said === "false") return said === "true";
+  return !isDistrusted(copy ? join(copy.original, relative(copy.top, cwd)) : cwd);
+}
+
 /** These make it ask before each edit and command, whatever mode and `tools.allowed` its settings have. */
-function args({ cwd, mcp, permissions }: Turn): string[] {
+function args(turn: Turn): string[] {
+  const { cwd, mcp, permissions } = turn;
   const ours = ["gemini-no-subagents.toml", ...(permissions.network ? [] : ["gemini-no-web.toml"])];
-  const policies = [...usersPolicies(cwd), ...ours.map((file) => join(packageRoot(), "policies", file))];
+  const policies = [
+    ...usersPolicies(trusts(turn) ? cwd : undefined),
+    ...ours.map((file) => join(packageRoot(), "policies", file)),
+  ];
   return [
     "--approval-mode=default",
     "--allowed-tools=activate_skill",
@@ -37,17 +57,21 @@ function args({ cwd, mcp, permissions }: Turn): string[] {
   ];
 }
 
-function prepare({ cwd, followUp }: Turn): Preparation {
+function prepare(turn: Turn): Preparation {
+  const { cwd, followUp, mcp } = turn;
+  const isTrusted = trusts(turn);
   let id = followUp?.conversation.id;
   if (id !== undefined) protectRecord(id);
   let tokens: Preparation["tokens"];
   return {
-    // In a folder that it does not trust, such as a job's copy, it drops GEMINI.md and MCP servers in silence.
-    env: { GEMINI_CLI_TRUST_WORKSPACE: process.env.GEMINI_CLI_TRUST_WORKSPACE ?? "true" },
+    env: { GEMINI_CLI_TRUST_WORKSPACE: String(isTrusted) },
     async beforeLoad(ask) {
-      if (!hasChosenLogin(cwd) && !process.env.GOOGLE_GEMINI_BASE_URL) await useKey(ask);
+      if (!hasChosenLogin(isTrusted ? cwd : undefined) && !process.env.GOOGLE_GEMINI_BASE_URL) {
+        await useKey(ask);
+      }
     },
     opened(sessionId) {
+      if (!isTrusted && mcp.length > 0) throw new Breach(NO_SERVERS);
       id = sessionId;
       tokens = countTokens(sessionId);
     },

@@ -35,8 +35,12 @@ function recordsOf(sessionId: string): string[] {
 export function protectRecord(sessionId: string): void {
   const [real, ...others] = recordsOf(sessionId);
   if (real === undefined) return;
-  renameSync(real, real.replace(MINUTE_AND_ID, "$1-00$2"));
-  for (const file of others) if (!readText(file)?.includes('"type":"gemini"')) rmSync(file, { force: true });
+  try {
+    renameSync(real, real.replace(MINUTE_AND_ID, "$1-00$2"));
+    for (const file of others) if (readText(file)?.includes('"type":"gemini"') === false) rmSync(file);
+  } catch {
+    // The folder is read-only, or Gemini CLI has just tidied it. At worst the conversation is begun again.
+  }
 }
 
 /** The tokens of the messages from now on. The protocol gives them only at the end, and without thoughts. */

@@ -1,7 +1,11 @@
 // What OpenCode writes into a project for itself. None of it is the worker's work, or the user's.
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { rewriteAtomically } from "../../../paths/write-atomically.ts";
 import { asLine, userGit } from "../../../process/git.ts";
+import { tryParse } from "../../../text/try-parse.ts";
+import { isRecord } from "../../../verify/claims.ts";
 import { remember } from "../put-back.ts";
 import { readText } from "../settings-file.ts";
 import { projectFiles, projectFolders } from "./settings.ts";
@@ -12,6 +16,34 @@ const INSTALLED = [".gitignore", "package.json", "package-lock.json", "bun.lock"
 
 const withSchema = (settings: string): string =>
   settings.replace(/^\s*\{/, '{\n  "$schema": "https://opencode.ai/config.json",');
+
+/** What a folder's `package.json` and `.gitignore` hold besides that which OpenCode puts there. */
+function othersPartOf(folder: string): unknown {
+  const text = readText(join(folder, "package.json")) ?? "{}";
+  const manifest = tryParse(text);
+  const { dependencies, ...rest } = isRecord(manifest) ? manifest : { text, dependencies: {} };
+  const ignored = readText(join(folder, ".gitignore"))?.split("\n") ?? [];
+  return {
+    rest,
+    dependencies: Object.entries(isRecord(dependencies) ? dependencies : {}).filter(
+      ([name]) => name !== LIBRARY,
+    ),
+    ignored: ignored.filter((line) => line !== "" && !INSTALLED.includes(line)),
+  };
+}
+
+/** The result takes OpenCode's packages out of the folder again, unless somebody else has added to them. */
+function watchPackages(folder: string): (edited: ReadonlySet<string>) => void {
+  const before = othersPartOf(folder);
+  const files = INSTALLED.map((name) => join(folder, name)).map((path) => ({
+    path,
+    putBack: remember(path, LIBRARY),
+  }));
+  return (edited) => {
+    if (!isDeepStrictEqual(othersPartOf(folder), before)) return;
+    for (const { path, putBack } of files) if (!edited.has(path)) putBack();
+  };
+}
 
 export interface Leftovers {
   /** Takes out the `$schema` line that it adds to a project's settings as it reads them. */
@@ -24,26 +56,25 @@ export interface Leftovers {
 export async function watchLeftovers(cwd: string): Promise<Leftovers> {
   const settings = projectFiles(cwd).map((path) => ({ path, text: readText(path) }));
   const gitFolder = await userGit(cwd)(["rev-parse", "--git-common-dir"]).then(asLine, () => undefined);
-  const paths = [
+  const putBacks = [
     ...projectFolders(cwd)
       .map((folder) => join(folder, ".opencode"))
       .filter((folder) => existsSync(folder))
-      .flatMap((folder) => INSTALLED.map((name) => join(folder, name))),
-    ...(gitFolder === undefined ? [] : [resolve(cwd, gitFolder, "opencode")]),
+      .map(watchPackages),
+    ...(gitFolder === undefined ? [] : [remember(resolve(cwd, gitFolder, "opencode"))]),
   ];
-  const others = paths.map((path) => ({ path, putBack: remember(path, LIBRARY) }));
 
   function restoreSettings(edited?: ReadonlySet<string>): void {
     for (const { path, text } of settings) {
       if (text === undefined || edited?.has(path)) continue;
-      if (text !== withSchema(text) && readText(path) === withSchema(text)) writeFileSync(path, text);
+      if (text !== withSchema(text) && readText(path) === withSchema(text)) rewriteAtomically(path, text);
     }
   }
   return {
     restoreSettings: () => restoreSettings(),
     restoreAll(edited) {
       restoreSettings(edited);
-      for (const { path, putBack } of others) if (!edited.has(path)) putBack();
+      for (const putBack of putBacks) putBack(edited);
     },
   };
 }

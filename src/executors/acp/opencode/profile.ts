@@ -5,7 +5,7 @@ import { noAnswer } from "../../failure.ts";
 import type { AgentProfile } from "../profile.ts";
 import { settingsIn } from "../settings-file.ts";
 import { watchLeftovers } from "./leftovers.ts";
-import { chosenModel } from "./settings.ts";
+import { askUnlessDenied, chosenModel } from "./settings.ts";
 
 /** An agent of our own, since the rules of a project's agents could let a call through unasked. */
 const AGENT = "harness-kit";
@@ -38,11 +38,12 @@ const section = z.record(z.string(), z.unknown()).catch({});
 const inheritedSchema = z.looseObject({ agent: section, experimental: section });
 
 /** These go on top of the user's own settings. By itself OpenCode asks about nothing in the workspace. */
-function settingsFor({ permissions }: Turn, model: string | undefined): object {
+function settingsFor({ cwd, permissions }: Turn, model: string | undefined): object {
   const inherited = settingsIn(process.env.OPENCODE_CONFIG_CONTENT, inheritedSchema);
   const web = permissions.network ? {} : { webfetch: "deny", websearch: "deny", codesearch: "deny" };
+  const [edit, bash] = [askUnlessDenied(cwd, "edit"), askUnlessDenied(cwd, "bash")];
   // The questions of a subagent never reach us, so it would wait for ever.
-  const permission = { edit: "ask", bash: "ask", task: "deny", question: "deny", ...web };
+  const permission = { edit, bash, task: "deny", question: "deny", ...web };
   return {
     ...inherited,
     default_agent: AGENT,

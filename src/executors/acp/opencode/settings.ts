@@ -1,4 +1,4 @@
-// Where OpenCode's settings are, and which model the user has chosen in them.
+// Where OpenCode's settings are, and what the user has chosen and forbidden in them.
 import { homedir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
@@ -8,6 +8,11 @@ import { foldersUpTo, readText, settingsIn } from "../settings-file.ts";
 const modelSchema = z.object({ model: z.string() });
 const buildAgentSchema = z.object({ agent: z.object({ build: modelSchema }) });
 const recentSchema = z.object({ recent: z.array(z.object({ providerID: z.string(), modelID: z.string() })) });
+/** One action, or one for each pattern. */
+const byPattern = <Value extends z.ZodType>(value: Value) =>
+  z.preprocess((rules) => (typeof rules === "string" ? { "*": rules } : rules), z.record(z.string(), value));
+const permissionSchema = z.object({ permission: byPattern(byPattern(z.string())) });
+const buildPermissionSchema = z.object({ agent: z.object({ build: permissionSchema }) });
 
 const inHome = (variable: string, otherwise: string): string =>
   join(process.env[variable] || join(homedir(), otherwise), "opencode");
@@ -50,4 +55,18 @@ export function chosenModel(cwd: string): string | undefined {
   const state = readText(join(inHome("XDG_STATE_HOME", ".local/state"), "model.json"));
   const [last] = settingsIn(state, recentSchema)?.recent ?? [];
   return last && `${last.providerID}/${last.modelID}`;
+}
+
+/** Rules under which it asks before each use of a tool, but for the uses that the user's own rules deny. */
+export function askUnlessDenied(cwd: string, tool: "edit" | "bash"): Record<string, "ask" | "deny"> {
+  const texts = allSettings(cwd).toReversed();
+  const rules = [
+    ...texts.map((text) => settingsIn(text, permissionSchema)),
+    ...texts.map((text) => settingsIn(text, buildPermissionSchema)?.agent.build),
+  ].flatMap((settings) => Object.entries({ ...settings?.permission["*"], ...settings?.permission[tool] }));
+  // The last rule that matches decides.
+  return {
+    "*": "ask",
+    ...Object.fromEntries(rules.map(([pattern, action]) => [pattern, action === "deny" ? "deny" : "ask"])),
+  };
 }
