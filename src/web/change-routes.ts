@@ -6,8 +6,8 @@ import { detailsOf, filesOf } from "../runtime/review/files.ts";
 import { linesOfFile } from "../runtime/review/lines.ts";
 import { withChange } from "../runtime/review/open-change.ts";
 import { diffOfRun } from "../runtime/records/diff.ts";
-import { UsageError } from "../text/usage-error.ts";
 import { maskByLine } from "../verify/secrets/mask.ts";
+import { queryOf } from "./input.ts";
 import { json } from "./respond.ts";
 
 const LONGEST_PATCH = 500_000;
@@ -24,12 +24,6 @@ const blob = z.string().regex(/^[\da-f]{40}$/, "Expected the id of a blob");
 const versionsSchema = z
   .object({ before: blob.optional(), after: blob.optional() })
   .refine(({ before, after }) => before ?? after, "Give before, after or both");
-
-function queryOf<Query>(context: Context, schema: z.ZodType<Query>): Query {
-  const parsed = schema.safeParse(context.req.query());
-  if (!parsed.success) throw new UsageError(z.prettifyError(parsed.error));
-  return parsed.data;
-}
 
 /** As many whole files as fit, and the first line of each of the others. */
 function withinLimit(patch: string): { patch: string; leftOut?: string[] } {

@@ -14,6 +14,7 @@ import type { Actions, ChatUpdate } from "./actions.ts";
 import { changeRoutes } from "./change-routes.ts";
 import { InboxRows } from "./inbox/rows.ts";
 import { type Inbox, inboxQuerySchema, selectRows } from "./inbox/select.ts";
+import { bodyOf, queryOf } from "./input.ts";
 import { json, jsonLines } from "./respond.ts";
 import { type RunUpdate, watchRun } from "./watch-run.ts";
 
@@ -38,15 +39,6 @@ const messageSchema = z.object({
 const turnSchema = z.object({ turn: z.string() });
 const readSchema = z.object({ unread: z.hash("sha256") });
 
-function parsed<Value>(given: unknown, schema: z.ZodType<Value>): Value {
-  const { success, data, error } = schema.safeParse(given);
-  if (!success) throw new UsageError(z.prettifyError(error));
-  return data;
-}
-
-const bodyOf = async <Body>(context: Context, schema: z.ZodType<Body>): Promise<Body> =>
-  parsed(await context.req.json().catch(() => undefined), schema);
-
 export function routes(root: string, actions: Actions): Hono {
   function runOf(context: Context): RunEntry {
     const entry = findRun(context.req.param("run"), root);
@@ -67,7 +59,7 @@ export function routes(root: string, actions: Actions): Hono {
     return json(context, list);
   });
   api.get("/inbox", (context) => {
-    const query = parsed(context.req.query(), inboxQuerySchema);
+    const query = queryOf(context, inboxQuerySchema);
     const { rows, problems } = inbox.read();
     return json(context, { workspace: root, ...selectRows(rows, query), problems } satisfies Inbox);
   });
