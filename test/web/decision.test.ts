@@ -161,10 +161,8 @@ describe("the page of a run", { tags: ["chromium", "peers"], timeout: 400_000 },
     await expectText(words).toMatch(
       /^The worker's own words.*<b>bold<\/b> red\s+!\[picture\].*\[click\]\(javascript.*\[x\] all done/s,
     );
-    expect(await words.locator("img, b, input").count()).toBe(0);
-    expect(await words.locator("a").evaluateAll((links) => links.map(({ href }) => href))).toEqual([
-      "https://example.invalid/docs",
-    ]);
+    expect(await words.locator("img, b, input, a").count()).toBe(0);
+    await expectText(words).toContain("[docs](https://example.invalid/docs)");
     await expectText(words.locator("td code")).toBe("1");
   });
 });

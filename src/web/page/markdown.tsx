@@ -1,4 +1,4 @@
-// A model's or a person's Markdown. It becomes elements and never HTML, and it loads nothing.
+// A model's or a person's Markdown. It becomes elements and never HTML, loads nothing and links to nothing.
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { type ComponentChildren, Fragment, type VNode } from "preact";
 import { useMemo } from "preact/hooks";
@@ -6,7 +6,6 @@ import { withoutCodes } from "./plain-text.ts";
 
 /** Some texts take the lexer quadratic time. A longer one is shown as it was written. */
 const LONGEST_MARKDOWN = 50_000;
-const SAFE_LINK = /^(https?:\/\/|mailto:)/i;
 const ENTITIES = new Map(Object.entries({ amp: "&", lt: "<", gt: ">", quot: '"', nbsp: "\u00a0" }));
 
 const drawAll = (tokens: readonly Token[]): ComponentChildren =>
@@ -44,19 +43,13 @@ function draw(token: MarkedToken): ComponentChildren {
       return <del>{drawAll(token.tokens)}</del>;
     case "codespan":
       return <code>{token.text}</code>;
-    case "link":
-      if (!SAFE_LINK.test(token.href)) return token.raw;
-      return (
-        <a href={token.href} title={token.href} target="_blank" rel="noreferrer">
-          {drawAll(token.tokens)}
-        </a>
-      );
     case "escape":
       return token.text;
     case "text":
       if (token.tokens) return drawAll(token.tokens);
       return token.text.replace(/&(\w+);/g, (raw, name: string) => ENTITIES.get(name) ?? raw);
-    // HTML, images and a task list's boxes stay as they were written. A drawn tick would look like ours.
+    // HTML, links, images and a task list's boxes stay as they were written. A link's words could hide an
+    // address that carries the project's text away, and a drawn tick would look like ours.
     default:
       return "block" in token && token.block ? <p>{token.raw.trim()}</p> : token.raw;
   }
