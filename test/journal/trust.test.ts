@@ -1,9 +1,11 @@
 // The workers here are scripted.
-import { expect, test } from "vitest";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test, vi } from "vitest";
 import { done, night } from "../backlog/night.ts";
 import { CART, FIXED_CART, GREEN, RED, skipping, TAX, TEST } from "../proof/shop.ts";
 import { block, createProject, fact } from "../support/project.ts";
-import { runFlow, runJson, scriptedWorker } from "../support/scripted.ts";
+import { runFlow, runJson, scriptedWorker, workflowFile } from "../support/scripted.ts";
 
 const ofTax = fact("src/tax.js", 1, TAX.trim(), { claim: "Everything is perfect now" });
 const turn = (write, rest) => ({ write, answer: block([ofTax], rest) });
@@ -199,4 +201,86 @@ test("a commit that leaves out a file which the checks saw is not the tree that 
   worker.rescript({ edit: turn({ "a.txt": "two\r\n" }) });
   await runFlow(project, phases);
   expect(await commitOf()).toMatchObject({ same: false, differs: ["src/helper.js"] });
+});
+
+test("a commit that also changes a submodule, or a file outside the workspace, is not what was checked", async () => {
+  const project = createProject({ "pkg/src/tax.js": TAX, "deploy.sh": "true\n" });
+  const commitOf = async () =>
+    JSON.parse((await project.agent(["report", "--commit", "HEAD", "--json"])).stdout).commit;
+  scriptedWorker(project, { edit: turn({ "a.txt": "one\n" }) });
+  const phases = [job("edit", { checks: ["true"] }), { name: "save", commit: "Save" }];
+  await runFlow(project, phases, { args: ["--workspace", "pkg"] });
+  expect(await commitOf()).toMatchObject({ same: true, differs: [] });
+
+  project.write({ "deploy.sh": "false\n" });
+  project.git("add", "deploy.sh");
+  project.git("update-index", "--add", "--cacheinfo", `160000,${"1".repeat(40)},pkg/vendor`);
+  project.git("commit", "--quiet", "--amend", "--no-edit");
+  expect(await commitOf()).toMatchObject({ same: false, differs: ["../deploy.sh", "vendor"] });
+});
+
+test("after a restore, the account is of the work that is in the files", async () => {
+  const trustOf = async (phases) => {
+    const project = createProject(GREEN);
+    scriptedWorker(project, { one: turn({ "src/one.js": "1;\n" }), two: turn({ "src/two.js": "2;\n" }) });
+    return (await runFlow(project, phases)).trust;
+  };
+  const back = { name: "back", restore: "{{ two.before }}" };
+
+  // The only proof ran on files that had the second change too.
+  expect(
+    await trustOf([job("one"), job("two", { ...proved, base: "{{ one.before }}" }), back]),
+  ).toMatchObject({
+    level: "quotes",
+    files: { changed: 1, unproved: 1 },
+  });
+  const again = { name: "again", restore: "{{ two.after }}" };
+  expect(await trustOf([job("one", proved), job("two"), back, again])).toMatchObject({
+    level: "partly",
+    files: { changed: 2, unproved: 1 },
+  });
+});
+
+test("a check does not answer for a later change, nor a script's success for its failure on another input", async () => {
+  const project = createProject(GREEN);
+  writeFileSync(
+    join(project.scratch, "judge.mjs"),
+    "export default (_, { input }) => ({ success: input.ok, output: '' });\n",
+  );
+  const write = (name) => turn({ [`src/${name}.js`]: "1;\n" });
+  scriptedWorker(project, { one: write("one"), two: write("two"), three: write("three") });
+  const phases = [job("one", { checks: ["true"] }), job("two"), { name: "say", command: "echo done" }];
+  expect((await runFlow(project, phases)).trust.level).toBe("quotes");
+
+  const judge = (name, ok) => ({ name, script: "judge.mjs", with: { ok }, continueOnFailure: true });
+  expect(
+    (await runFlow(project, [judge("hard", false), job("three", proved), judge("easy", true)])).trust,
+  ).toMatchObject({
+    level: "look",
+    open: [{ kind: "failure", phase: "hard" }],
+  });
+});
+
+test("the proof of a user's edit during a pause clears no finding of the job", async () => {
+  const project = createProject(GREEN);
+  const write = { "test/tax.test.js": skipping(GREEN["test/tax.test.js"], "rounds half up") };
+  scriptedWorker(project, {
+    skip: turn(write, { testChanges: [{ test: "rounds half up", why: "It is slow." }] }),
+  });
+  await runFlow(project, [job("skip", proved)]);
+  project.write({ "src/cart.js": `${CART}// Mine.\n` });
+  expect(await runJson(project, ["resume", "--yes"])).toMatchObject({
+    status: "accepted",
+    trust: { level: "look", open: [{ code: "DROPPED" }] },
+  });
+});
+
+test("what an interrupted phase has left in the files is not proved by an earlier proof", async () => {
+  const project = createProject(GREEN);
+  scriptedWorker(project, { one: turn({ "src/one.js": "1;\n" }) });
+  const phases = [job("one", proved), { name: "half", command: "echo 'broken(' > src/cart.js; sleep 600" }];
+  const running = project.agent(["run", workflowFile(project, phases)]);
+  await vi.waitFor(() => expect(project.read("src/cart.js")).toBe("broken(\n"), { timeout: 60_000 });
+  running.kill("SIGINT");
+  expect((await running).stderr).toContain("The work so far · partly proved");
 });

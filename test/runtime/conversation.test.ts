@@ -188,6 +188,36 @@ it("with no sandbox, a turn's tests run only if the worker is allowed to run the
   expect((await runJson(project, ["-p", "Fix.", "--continue", "--allow", TEST])).trust.level).toBe("proved");
 });
 
+it("a proof answers neither for what a stopped attempt wrote after it, nor for a turn that was undone", async () => {
+  const project = createProject({ ...RED, ".harness-kit/config.yaml": `tests: ${TEST}\nsandbox: false\n` });
+  const model = await startModelServer();
+  const options = { env: model.env() };
+  const say = (text) => runJson(project, ["-p", text, "--session", "s", "--allow", TEST], options);
+  const trustOfAll = async () => JSON.parse((await project.agent(["report", "s", "--json"])).stdout).trust;
+  const writing = (path, content) => [call("read", { path }), call("write", { path, content })];
+  const quoted = block([fact("src/tax.js", 1, TAX.trim())]);
+
+  model.script(...writing("src/cart.js", FIXED_CART), quoted);
+  expect((await say("Count the quantity.")).trust.level).toBe("proved");
+  await project.agent(["undo", "s"]);
+  model.script("Hello.");
+  await say("Hi.");
+  expect(await trustOfAll()).toMatchObject({ level: "unchecked", files: { changed: 0 }, tests: null });
+
+  // The first answer is proved, and is sent back for having no block.
+  const limit = httpError(429, "limit", { "retry-after": "7200" });
+  model.script(...writing("src/cart.js", FIXED_CART), "Done.", ...writing("src/cart.js", "broken("), limit);
+  const stopped = await say("Count it after all.");
+  expect(stopped.events("proof.finished").at(-1)).toMatchObject({
+    key: "turn#3",
+    proof: { verdict: "holds" },
+  });
+  model.script("Hello.");
+  await say("Hi again.");
+  expect(project.read("src/cart.js")).toBe("broken(");
+  expect(await trustOfAll()).toMatchObject({ level: "unchecked", files: { changed: 1, untested: 1 } });
+});
+
 it("--no-extension is the bare agent; --system-prompt and --max-iterations reach the loop", async () => {
   const { model, say } = await setUp();
   model.script(call("read", { path: "a.txt" }), "No block.");

@@ -3,7 +3,6 @@ import type { EventOf } from "../events/events.ts";
 import { keysAround } from "./key-map.ts";
 import { MAIN_LANE } from "./lanes.ts";
 import type { Ledger } from "./ledger.ts";
-
 import { isGroup, type PhaseWork, workOf } from "./work.ts";
 
 type Proved = EventOf<"proof.finished">;
@@ -17,6 +16,8 @@ export interface CoveredWork extends PhaseWork {
   provedBy: Map<string, Proved>;
   /** A test, a check or a command ran on files that have its change. */
   ranOn: boolean;
+  /** One of the run's checks or test commands did, and not just any command. */
+  checkedOn: boolean;
   /** It is a command or a script that failed, and the same one has passed since, on other files. */
   madeGood: boolean;
 }
@@ -26,11 +27,12 @@ export function coverageOf(ledger: Ledger): Map<string, CoveredWork> {
   const lanes = new Map<string, CoveredWork[]>();
   for (const phase of ledger.phases.values()) {
     const work: CoveredWork = {
-      ...workOf(phase),
+      ...workOf(ledger, phase),
       keptIn: keysAround(phase.lane).findLast((item) => isKeptIn(ledger, item)),
       restored: false,
       provedBy: new Map(),
       ranOn: false,
+      checkedOn: false,
       madeGood: false,
     };
     all.set(phase.key, work);
@@ -49,6 +51,12 @@ export function coverageOf(ledger: Ledger): Map<string, CoveredWork> {
     return span.filter(({ began }) => began <= last.began);
   }
 
+  // From the last to the first, since a restore that is itself taken back has taken nothing out.
+  for (const work of [...all.values()].toReversed()) {
+    if (work.phase.kind !== "restore" || work.changed.length === 0 || work.restored) continue;
+    for (const each of since(work.phase.outcome?.after, work)) each.restored = true;
+  }
+
   const proofs = [...all.values()].flatMap((work) => work.proofs.map((proved) => ({ work, proved })));
   for (const { work, proved } of proofs.toSorted((a, b) => a.proved.seq - b.proved.seq)) {
     const { phase } = work;
@@ -59,11 +67,11 @@ export function coverageOf(ledger: Ledger): Map<string, CoveredWork> {
         : isGroup(phase)
           ? inside(phase.key).filter(({ keptIn }) => isMerge && keptIn === work.keptIn)
           : since(proved.from, work);
-    for (const each of [work, ...covered]) each.provedBy.set(proved.proof.command, proved);
-  }
-  for (const work of all.values()) {
-    if (work.phase.kind !== "restore" || work.changed.length === 0) continue;
-    for (const each of since(work.phase.outcome?.after, work)) each.restored = true;
+    const name = `${proved.proof.command}${work.rechecks.includes(proved) ? "\0again" : ""}`;
+    for (const each of [work, ...covered]) {
+      // A proof that needed a change which is gone says nothing of the work that is left.
+      if (each.restored || !work.restored) each.provedBy.set(name, proved);
+    }
   }
   noteLaterRuns([...all.values()]);
   return all;
@@ -79,8 +87,11 @@ function isKeptIn({ items, queue, phases }: Ledger, key: string): boolean {
   return item.conflicts !== undefined || (item.merged === undefined && hasEnded);
 }
 
-const commandOf = ({ phase }: PhaseWork): string | undefined =>
-  phase.history.findLast((event) => event.type === "phase.started")?.summary;
+/** What a script does depends on its `with`, so it is the same only as the same phase, in another round. */
+function commandOf({ phase: { key, kind, history } }: PhaseWork): string | undefined {
+  const started = history.findLast((event) => event.type === "phase.started");
+  return kind === "script" ? `${key.replace(/#\d+/g, "")}\0${started?.label}` : started?.summary;
+}
 
 /** Each command that ran in a phase, with the files that it ran on. */
 function runsOf(work: PhaseWork): { command: string; tree: string; seq: number; passed: boolean }[] {
@@ -101,10 +112,17 @@ function runsOf(work: PhaseWork): { command: string; tree: string; seq: number; 
 
 function noteLaterRuns(all: readonly CoveredWork[]): void {
   const lastRun = new Map<string, number>();
+  const lastCheck = new Map<string, number>();
+  const checkCommands = new Set(
+    all.flatMap(({ checks, proofs }) =>
+      [...checks, ...proofs.map(({ proof }) => proof)].map((it) => it.command),
+    ),
+  );
   const lastPass = new Map<string, { tree: string; seq: number }>();
   const runs = all.flatMap((work) => (work.restored ? [] : runsOf(work).map((run) => ({ ...run, work }))));
   for (const { command, tree, seq, passed, work } of runs.toSorted((a, b) => a.seq - b.seq)) {
     if (work.phase.kind !== "script") lastRun.set(work.phase.lane, seq);
+    if (checkCommands.has(command)) lastCheck.set(work.phase.lane, seq);
     if (passed) lastPass.set(`${work.phase.lane}\0${command}`, { tree, seq });
   }
 
@@ -112,6 +130,7 @@ function noteLaterRuns(all: readonly CoveredWork[]): void {
     const { phase, began } = work;
     const lanes = [MAIN_LANE, ...keysAround(phase.lane)];
     work.ranOn = lanes.some((lane) => (lastRun.get(lane) ?? 0) > began);
+    work.checkedOn = lanes.some((lane) => (lastCheck.get(lane) ?? 0) > began);
     if (phase.outcome?.status !== "failed") continue;
     work.madeGood = lanes.some((lane) => {
       const pass = lastPass.get(`${lane}\0${commandOf(work)}`);

@@ -71,6 +71,8 @@ export class Ledger {
   branch: string | undefined;
 
   readonly #main: LaneRecord;
+  /** The `seq` at which the whole run was last undone. */
+  #undoneAt = 0;
 
   constructor(events: readonly JournalEvent[]) {
     const [start] = events;
@@ -93,6 +95,12 @@ export class Ledger {
   /** A phase and those inside it. */
   within(key: string): PhaseRecord[] {
     return this.phases.within(key).map(([, phase]) => phase);
+  }
+
+  /** Whether it has been undone since it began, by itself or with the whole run. */
+  hasSeenUndo({ history }: PhaseRecord): boolean {
+    const byItself = history.some((event) => event.type === "files.changing" && event.cause === "undo");
+    return byItself || (history[0]?.seq ?? 0) < this.#undoneAt;
   }
 
   /** The files on which one of a lane's snapshots was made. */
@@ -123,6 +131,7 @@ export class Ledger {
         return;
       case "run.undone":
         this.undone = true;
+        this.#undoneAt = event.seq;
         goOn(this.#main);
         return;
       case "branch.switched":

@@ -45,7 +45,11 @@ export type PhaseReceipt = z.infer<typeof phaseReceiptSchema> & { trust: Trust }
 const commitReceiptSchema = z.object({
   id: z.string(),
   task: z.string().nullable().describe("The id of the backlog's task that it is the commit of."),
-  same: z.boolean().describe("Whether the workspace's files in it are exactly files that were checked."),
+  same: z
+    .boolean()
+    .describe(
+      "Whether the workspace's files in it are exactly files that were checked, and it changes nothing else.",
+    ),
   checkedBy: z
     .enum(["proof", "checks", "quotes"])
     .nullable()

@@ -61,17 +61,20 @@ export function trustOf(ledger: Ledger, key?: string, ending = ledger.ending): T
     open: open.slice(0, MOST_OPEN).map((it) => ({ ...it, message: it.message.slice(0, LONGEST_MESSAGE) })),
     openCount: open.length,
   };
-  return { level: levelOf(counts, hasWork), ...counts };
+  return { level: levelOf(counts, standing, hasWork), ...counts };
 }
 
 function levelOf(
   { files, tests, checks, quotes, openCount }: Omit<Trust, "level">,
+  standing: readonly CoveredWork[],
   hasWork: boolean,
 ): Trust["level"] {
   if (openCount > 0) return "look";
   if (!hasWork) return "none";
-  if (files.unproved < files.changed) return files.unproved === 0 ? "proved" : "partly";
-  if ((tests || checks > 0) && files.untested === 0) return "checks";
+  const isWhole = !standing.some(({ isHalfDone }) => isHalfDone);
+  if (files.unproved < files.changed) return files.unproved === 0 && isWhole ? "proved" : "partly";
+  const isChecked = isWhole && standing.every(({ changed, checkedOn }) => changed.length === 0 || checkedOn);
+  if ((tests || checks > 0) && isChecked) return "checks";
   return quotes > 0 ? "quotes" : "unchecked";
 }
 

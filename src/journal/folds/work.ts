@@ -2,7 +2,7 @@
 import { citedPlace } from "../../verify/report/feedback.ts";
 import type { EventOf, JournalEvent } from "../events/events.ts";
 import type { OpenPoint } from "../events/trust.ts";
-import type { PhaseRecord } from "./ledger.ts";
+import type { Ledger, PhaseRecord } from "./ledger.ts";
 
 export interface PhaseWork {
   phase: PhaseRecord;
@@ -10,6 +10,8 @@ export interface PhaseWork {
   began: number;
   /** The files that it changed, and left changed. */
   changed: readonly string[];
+  /** It was cut short, and has left changes that are not known file by file. */
+  isHalfDone: boolean;
   /** A job whose answer stands. */
   isAcceptedJob: boolean;
   quotes: number;
@@ -18,39 +20,47 @@ export interface PhaseWork {
   checks: EventOf<"check.finished">[];
   /** The last proof by each command. */
   proofs: EventOf<"proof.finished">[];
+  /** Of `proofs`, those made after it had ended. They compare the user's edits, and replace no other proof. */
+  rechecks: EventOf<"proof.finished">[];
 }
 
 export const isGroup = ({ kind }: PhaseRecord): boolean => kind === "group" || kind === "use";
 
-export function workOf(phase: PhaseRecord): PhaseWork {
-  const { kind, outcome, history } = phase;
-  const changed = isGroup(phase) ? [] : changedBy(phase);
-  const isAcceptedJob = kind === "job" && outcome?.status === "accepted";
+export function workOf(ledger: Ledger, phase: PhaseRecord): PhaseWork {
+  const { kind, outcome, stop, history } = phase;
+  const made = isGroup(phase) ? [] : ((stop ?? outcome)?.changed ?? []);
+  const isUndone = made.length > 0 && ledger.hasSeenUndo(phase);
+  const changed = isUndone ? [] : made;
+  const isAcceptedJob = kind === "job" && outcome?.status === "accepted" && !isUndone;
   const hasFailed = outcome?.status === "failed";
   // What was checked of an attempt that was sent back, or of work that was taken out again, counts for nothing.
   const counts = kind === "job" ? isAcceptedJob || (hasFailed && changed.length > 0) : !hasFailed;
   const events = counts ? lastAttempt(history) : [];
   const proofs = events.filter((event) => event.type === "proof.finished");
+  const ended = (outcome && history.findLast(({ type }) => type === "phase.settled")?.seq) ?? Infinity;
+  const rechecks = lastOfEach(proofs.filter(({ seq }) => seq > ended));
+  const stopped = history.findLast((event) => event.type === "phase.stopped");
   return {
     phase,
     began: history[0]?.seq ?? 0,
     changed,
+    isHalfDone: !outcome && !stop && stopped !== undefined && stopped.tree !== phase.before,
     isAcceptedJob,
     ...claimsOf(phase, events),
     checks: events.filter((event) => event.type === "check.finished").filter(({ ok }) => ok),
-    proofs: [...new Map(proofs.map((event) => [event.proof.command, event])).values()],
+    proofs: [...lastOfEach(proofs.filter(({ seq }) => seq < ended)), ...rechecks],
+    rechecks,
   };
 }
 
-const changedBy = ({ outcome, stop, history }: PhaseRecord): readonly string[] =>
-  history.some((event) => event.type === "files.changing" && event.cause === "undo")
-    ? []
-    : ((stop ?? outcome)?.changed ?? []);
+const lastOfEach = (proofs: PhaseWork["proofs"]): PhaseWork["proofs"] => [
+  ...new Map(proofs.map((event) => [event.proof.command, event])).values(),
+];
 
-/** A job's events since its last answer. For any other phase, those since it last began. */
+/** A job's events since its worker last had the files. For any other phase, all of them. */
 function lastAttempt(history: readonly JournalEvent[]): JournalEvent[] {
-  const answered = history.findLastIndex(({ type }) => type === "attempt.answered");
-  return history.slice(Math.max(answered, 0));
+  const last = history.findLastIndex(({ type }) => type === "attempt.started" || type === "attempt.answered");
+  return history.slice(Math.max(last, 0));
 }
 
 function claimsOf(

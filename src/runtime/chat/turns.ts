@@ -24,8 +24,6 @@ export class Turns {
   /** What the person said, by the turn's key, in order. */
   readonly messages = new Map<string, Message>();
   readonly #ledger: Ledger;
-  /** The `seq` at which the whole conversation was last undone. */
-  #undoneAt = 0;
 
   constructor(ledger: Ledger) {
     this.#ledger = ledger;
@@ -33,7 +31,6 @@ export class Turns {
 
   add(event: JournalEvent): void {
     if (event.type === "message.received") this.messages.set(event.key, event);
-    if (event.type === "run.undone") this.#undoneAt = event.seq;
   }
 
   get nextKey(): string {
@@ -54,17 +51,12 @@ export class Turns {
 
   /** Whether it changed files, and that has been taken back. */
   isUndone(turn: PhaseRecord): boolean {
-    return changedFiles(turn) && this.#hasSeenUndo(turn);
+    return changedFiles(turn) && this.#ledger.hasSeenUndo(turn);
   }
 
   /** Whether it was cut short, and the files are still those that it was working on. */
   canGoOn(turn: PhaseRecord): boolean {
-    return !turn.outcome && !this.#hasSeenUndo(turn);
-  }
-
-  #hasSeenUndo(turn: PhaseRecord): boolean {
-    const byItself = turn.history.some((event) => event.type === "files.changing" && event.cause === "undo");
-    return byItself || began(turn) < this.#undoneAt;
+    return !turn.outcome && !this.#ledger.hasSeenUndo(turn);
   }
 
   /** Where the latest turn whose changes are still in the files began. */

@@ -11,7 +11,7 @@ import { stateFolder } from "../../paths/project.ts";
 import { oneLine } from "../../text/text.ts";
 import { UsageError } from "../../text/usage-error.ts";
 import { RUN_TRAILER } from "../../workspace/repository/commit-message.ts";
-import { commitOf, trailerOf } from "../../workspace/repository/revision.ts";
+import { changedBeyondSnapshots, commitOf, trailerOf } from "../../workspace/repository/revision.ts";
 import { snapshotOfCommit, TASK_TRAILER } from "../../workspace/repository/task-branch.ts";
 import { UserRepository } from "../../workspace/scan/user-repository.ts";
 import { withWorkspace } from "./with-workspace.ts";
@@ -69,12 +69,16 @@ function compare(
     const tree = await snapshotOfCommit(workspace, id);
     const same = STRONGEST_FIRST.flatMap((by) => checked.filter((it) => it.by === by && it.tree === tree))[0];
     const nearest = same ?? checked.findLast(({ seq }) => seq < madeAt(ledger, id));
+    const differs = [
+      ...(nearest ? await changedPaths(workspace, nearest.tree, tree) : []),
+      ...(await changedBeyondSnapshots(repository, id)),
+    ];
     return {
       id,
       task: task?.id ?? null,
       checkedBy: nearest?.by ?? null,
-      same: same !== undefined,
-      differs: nearest ? await changedPaths(workspace, nearest.tree, tree) : [],
+      same: same !== undefined && differs.length === 0,
+      differs,
     };
   });
 }

@@ -1,5 +1,7 @@
+import { posix } from "node:path";
 import { asLine } from "../../process/git.ts";
 import { parseEntries, SUBMODULE_MODE, UserRepository } from "../scan/user-repository.ts";
+import { splitRecords } from "../store/path-bytes.ts";
 import { EMPTY_TREE } from "../store/trees.ts";
 import type { Snapshot, Workspace } from "../workspace.ts";
 
@@ -19,6 +21,21 @@ export async function commitOf({ git }: UserRepository, revision: string): Promi
   const question = ["rev-parse", "--quiet", "--verify", "--end-of-options", `${revision}^{commit}`];
   const commit = asLine(await git(question, { accept: [1, 128] }));
   return /^[0-9a-f]+$/.test(commit) ? commit : undefined;
+}
+
+/** What a commit changes that no snapshot holds: submodules, and files outside the workspace. */
+export async function changedBeyondSnapshots(
+  { git, top, prefix }: UserRepository,
+  commit: string,
+): Promise<string[]> {
+  const options = ["-r", "-z", "--root", "--no-commit-id", "--no-renames", "--ignore-submodules=none"];
+  const records = splitRecords(await git(["diff-tree", ...options, commit], { cwd: top })).values();
+  return Array.from(records, (record) => ({
+    modes: record.slice(1).split(" ", 2),
+    path: records.next().value ?? "",
+  }))
+    .filter(({ modes, path }) => modes.includes(SUBMODULE_MODE) || !path.startsWith(prefix))
+    .map(({ path }) => posix.relative(`/${prefix}`, `/${path}`));
 }
 
 /** The value of a commit's last trailer with this key. */
