@@ -1,5 +1,5 @@
 // The package as a program imports it. Workers are functions or scripted programs; no model is involved.
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { COUNTS_ID, FIXED_CART, RED, TEST } from "../../proof/shop.ts";
@@ -42,10 +42,15 @@ test("harness-kit/verify loads the verifier alone", async () => {
   expect((await project.exec("node", [join(app, "main.js")])).stdout).toBe("PASS");
   const files = readFileSync(log, "utf8").match(/^file:.*/gm);
   const bundled = files.map((url) => readFileSync(new URL(url), "utf8")).join("\n");
-  expect(new Set(bundled.match(/(?<=^\/\/ src\/)\w+/gm))).toEqual(
-    new Set(["verify", "process", "paths", "text"]),
-  );
-  expect(bundled).not.toMatch(/^\/\/ .*node_modules\/(zod|execa|yaml|ink|liquidjs)\//m);
+  expect(bundled).toContain("WRONG_LINES");
+  // A word of the journal, and of each of the engine's large packages.
+  const words = ["journal.jsonl", "ZodError", "ExecaError", "YAMLParseError", "LiquidError"];
+  expect(words.filter((word) => bundled.includes(word))).toEqual([]);
+  const engine = readdirSync(join(packageRoot, "dist"))
+    .filter((name) => /^(index|chunk-.*)\.js$/.test(name))
+    .map((name) => readFileSync(join(packageRoot, "dist", name), "utf8"))
+    .join("\n");
+  expect(words.filter((word) => engine.includes(word))).toEqual(words);
 });
 
 test("verifyText gives the report of harness-verify, and reads commits", async () => {
