@@ -19,7 +19,9 @@ export async function printTrial(root: string, flags: { try: boolean; stopHook?:
   }
   const command = formatCommand(plan.run);
   const dispatch = ["harness-agent", "dispatch", "what to change", "--write", "**", "--test", command];
-  const ready = flags.stopHook ? "Next, check the set-up, and then use your agent as before:\n  harness-agent doctor" : `Next, hand over a job:\n  ${formatCommand(dispatch)}`;
+  const ready = flags.stopHook
+    ? "Next, check the set-up, and then use your agent as before:\n  harness-agent doctor"
+    : `Next, hand over a job:\n  ${formatCommand(dispatch)}`;
   say(`Tests are run with: ${oneLine(command, 300)}`);
   if (!flags.try) return ready;
 

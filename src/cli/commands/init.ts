@@ -30,8 +30,8 @@ export function initCommand(program: Command): void {
       say(created ? `Wrote ${path}` : `Kept ${path}, which was there already.`);
     }
     const next = await printTrial(root, flags);
-// Someone who has asked for the Stop hook has said what they came for.
-await offerPreCommitHook(root, flags.hook ?? (flags.stopHook ? false : undefined));
+    // Someone who has asked for the Stop hook has said what they came for.
+    await offerPreCommitHook(root, flags.hook ?? (flags.stopHook ? false : undefined));
     await offerStopHook(root, flags.stopHook);
     say(`\n${next}`);
   });

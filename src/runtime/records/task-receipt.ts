@@ -10,7 +10,7 @@ export function receiptOfTask(receipt: Receipt, taskId: string | null | undefine
   const { facts, absent, earlier } = receipt;
   return {
     ...receipt,
-    
+
     task: task.title,
     trust: task.trust,
     usage: task.usage,
