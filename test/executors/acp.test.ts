@@ -303,10 +303,10 @@ describe("the name gemini", () => {
     const project = asGemini();
     const id = "abcd1234";
     scriptedAgent(project, [[quoting(BUGGY)]], { "session/new": { result: { sessionId: id } } });
-    const named = (time) => `../home/.gemini/tmp/shop/chats/session-2026-01-01T${time}-${id}.jsonl`;
-    project.write({ [named("10-00")]: id, [`${named("10-00-00")}/in-the-way`]: "" });
+    const named = (end) => `../home/.gemini/tmp/shop/chats/session-2026-01-01T10-00-${id}${end}.jsonl`;
+    project.write({ [named("")]: id, [`${named("-kept")}/in-the-way`]: "" });
     expect((await runFlow(project, [job])).status).toBe("accepted");
-    expect(project.read(named("10-00"))).toBe(id);
+    expect(project.read(named(""))).toBe(id);
   });
 
   test("stays a plain program where it has a command, which auto never chooses", async () => {

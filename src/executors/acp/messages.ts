@@ -40,7 +40,6 @@ export const updateSchema = z.object({
     }),
   ]),
 });
-type Update = z.infer<typeof updateSchema>["update"];
 
 export const permissionRequestSchema = z.object({
   toolCall,
