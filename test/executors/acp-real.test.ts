@@ -137,7 +137,8 @@ describe.each(["gemini", "opencode"])("%s", (agent) => {
 test("a budget in tokens stops gemini in mid-turn, and a key alone is enough to reopen the conversation", async () => {
   const { project, model } = await setUp("gemini");
   const read = calls("read_file", { file_path: "src/sum.mjs" });
-  model.script(read, read, ({ testEnded }) => testEnded.then(() => "Too late."));
+  // Gemini may forget a turn that is cancelled, so the conversation gets a whole one first.
+  model.script("No block.", read, ({ testEnded }) => testEnded.then(() => "Too late."));
   const jobs = [{ name: "job", prompt: "Look.", executor: "gemini" }];
   const result = await runFlow(project, jobs, { budget: { tokens: 2000 } });
   expect(result).toMatchObject({ status: "paused", reason: "budget", usage: { inputTokens: 2000 } });
@@ -153,8 +154,8 @@ test("a budget in tokens stops gemini in mid-turn, and a key alone is enough to 
   });
   const env = { GOOGLE_GEMINI_BASE_URL: undefined };
   const resumed = await runJson(project, ["resume", "--budget", "tokens=9000"], { env });
-  const [first, second] = resumed.events("worker.started").map(({ conversation }) => conversation.id);
-  expect(second, resumed.stderr).toBe(first);
+  const ids = resumed.events("worker.started").map(({ conversation }) => conversation.id);
+  expect(ids, resumed.stderr).toEqual([ids[0], ids[0], ids[0]]);
   expect(project.read("../home/.gemini/settings.json")).toBe(settings);
 });
 
