@@ -57,6 +57,40 @@ describe("the change viewer", { tags: ["chromium", "peers"], timeout: 400_000 },
     await expect
       .poll(async () => Math.round((await fileCard(page, paths[29]).boundingBox()).y), { timeout: 60_000 })
       .toBe(8);
+
+    await page.getByLabel("Filter the list of files").fill("PART-3");
+    await expect
+      .poll(() => page.getByLabel("Files", { exact: true }).locator(".name").allInnerTexts())
+      .toEqual(paths.slice(20).map((path) => basename(path)));
+  });
+
+  test("keeps notes when their tab closes, shows them in every tab, and copies those that no worker gets", async () => {
+    const project = createProject({ "README.md": "# Shop\n" });
+    scriptedWorker(project, { write: { write: { "cart.js": "one\ntwo\n" }, answer: QUOTE } });
+    const first = await openRun(
+      project,
+      await runFlow(project, [{ name: "write", prompt: "Go.", write: ["**"] }]),
+    );
+    const address = first.url();
+    const openTab = async () => {
+      const tab = await first.context().newPage();
+      await tab.goto(address);
+      await button(tab, "Note on line 2").waitFor();
+      return tab;
+    };
+    const beside = await openTab();
+
+    await button(first, "Note on line 2").click();
+    await first.getByLabel("Your note on cart.js:2").fill("Why two?");
+    await expectText(beside.getByLabel("Your notes")).toContain("Why two?");
+    for (const tab of [first, beside]) await tab.close();
+
+    const later = await openTab();
+    await later.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+    await button(later, "Copy the notes").click();
+    await expect
+      .poll(() => later.evaluate("navigator.clipboard.readText()"))
+      .toBe("cart.js:2\n> two\nWhy two?");
   });
 
   test("shows renames, deletions, modes, binary and huge files, odd names and unseen characters, and no secret", async () => {

@@ -44,8 +44,13 @@ export async function openPage(url, options = {}) {
       "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     ],
   });
-  const page = await browser.newPage({ viewport: { width: 1200, height: 900 }, locale: "en-GB", ...options });
-  page.setDefaultTimeout(60_000);
+  const context = await browser.newContext({
+    viewport: { width: 1200, height: 900 },
+    locale: "en-GB",
+    ...options,
+  });
+  context.setDefaultTimeout(60_000);
+  const page = await context.newPage();
   const errors = [];
   page.on("pageerror", (error) => errors.push(error.message));
   page.on(
@@ -53,7 +58,7 @@ export async function openPage(url, options = {}) {
     (message) => message.text().includes("Content Security Policy") && errors.push(message.text()),
   );
   onTestFinished(async () => {
-    await page.context().close();
+    await context.close();
     expect(errors).toEqual([]);
   });
   await page.goto(url);

@@ -1,34 +1,42 @@
+// What a person has typed and not yet sent. The browser keeps it, and every tab shows the same.
 import { useEffect, useState } from "preact/hooks";
+
+const CHANGED = "draftchanged";
 
 /** Holds what the browser has no room to store, until the page is reloaded. */
 const unstored = new Map<string, string>();
 
 export const readDraft = (key: string): string =>
-  unstored.get(key) ?? sessionStorage.getItem(`draft:${key}`) ?? "";
+  unstored.get(key) ?? localStorage.getItem(`draft:${key}`) ?? "";
 
 export function writeDraft(key: string, text: string): void {
   unstored.delete(key);
   try {
-    if (text === "") sessionStorage.removeItem(`draft:${key}`);
-    else sessionStorage.setItem(`draft:${key}`, text);
+    if (text === "") localStorage.removeItem(`draft:${key}`);
+    else localStorage.setItem(`draft:${key}`, text);
   } catch {
     unstored.set(key, text);
   }
-  dispatchEvent(new Event(`draft:${key}`));
+  dispatchEvent(new Event(CHANGED));
 }
 
-/** Like `useState`, for typed text. The tab keeps it through Back and a reload, until it is set to "". */
-export function useDraft(key: string): [string, (text: string) => void] {
+/** A component is drawn again only when what it reads has changed, and so not at every key that is typed. */
+export function useFromDrafts<Value>(read: () => Value): Value {
   const [, redraw] = useState<object>();
-  // Two boxes on one page can hold the same draft.
+  const value = read();
   useEffect(() => {
-    const update = (): void => redraw({});
-    addEventListener(`draft:${key}`, update);
-    return () => removeEventListener(`draft:${key}`, update);
-  }, [key]);
-  function setText(text: string): void {
-    writeDraft(key, text);
-    redraw({});
-  }
-  return [readDraft(key), setText];
+    const update = (): void => {
+      if (JSON.stringify(read()) !== JSON.stringify(value)) redraw({});
+    };
+    update();
+    const events = [CHANGED, "storage"];
+    for (const type of events) addEventListener(type, update);
+    return () => events.forEach((type) => removeEventListener(type, update));
+  });
+  return value;
+}
+
+/** Like `useState`. The text is kept until it is set to "". */
+export function useDraft(key: string): [string, (text: string) => void] {
+  return [useFromDrafts(() => readDraft(key)), (text) => writeDraft(key, text)];
 }

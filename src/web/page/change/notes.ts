@@ -1,9 +1,7 @@
-// A person's notes on lines. The tab keeps them until they are sent with a decision.
-import { useEffect, useState } from "preact/hooks";
+// A person's notes on lines. The browser keeps them until they are sent with a decision.
 import { shownPath } from "../plain-text.ts";
-import { readDraft, writeDraft } from "../use-draft.ts";
+import { readDraft, useFromDrafts, writeDraft } from "../use-draft.ts";
 
-const CHANGED = "noteschanged";
 const LONGEST_CODE = 300;
 
 export interface Note {
@@ -28,7 +26,6 @@ const readNotes = (key: string | undefined): Note[] => JSON.parse((key && readDr
 export function changeNotes(key: string, change: (notes: Note[]) => Note[]): void {
   const notes = change(readNotes(key));
   writeDraft(key, notes.length > 0 ? JSON.stringify(notes) : "");
-  dispatchEvent(new Event(CHANGED));
 }
 
 /** Opens the line's note, and gives it the focus. */
@@ -38,19 +35,8 @@ export function addNote(key: string, place: Omit<Note, "text">): void {
   setTimeout(() => document.getElementById(idOf(note))?.focus());
 }
 
-/** A component is drawn again only when what it selects has changed, and so not at every key that is typed. */
 export function useNotes<Selected>(key: string | undefined, select: (notes: Note[]) => Selected): Selected {
-  const [, redraw] = useState<object>();
-  const selected = select(readNotes(key));
-  useEffect(() => {
-    const update = (): void => {
-      if (JSON.stringify(select(readNotes(key))) !== JSON.stringify(selected)) redraw({});
-    };
-    update();
-    addEventListener(CHANGED, update);
-    return () => removeEventListener(CHANGED, update);
-  });
-  return selected;
+  return useFromDrafts(() => select(readNotes(key)));
 }
 
 export const written = (notes: Note[]): Note[] => notes.filter(({ text }) => text.trim() !== "");
