@@ -35,7 +35,7 @@ test("the end, the receipts and notify put what needs a person first, and the co
   const notified = readFileSync(join(project.env.HOME, "notified"), "utf8").split("===\n").slice(0, -1);
   expect(notified).toEqual([expect.stringContaining("--task asks --answer"), expect.any(String)]);
   const table = new RegExp(
-    `^question .*@all[^]*Which\\?[^]*^failed .*Do bad[^]*^landed +${commit.slice(0, 8)} .*Do good`,
+    `^question .*@all[^]*Which\\?[^]*^failed .*Do bad[^]*^landed +proved +${commit.slice(0, 8)} .*Do good`,
     "m",
   );
   for (const text of [stderr, (await project.agent(["report"])).stdout, notified[1]]) {
