@@ -23,8 +23,11 @@ function proxyAddress(name: string): string {
   throw new TurnFailure("worker", `${name} must be an address such as http://proxy.example:8080.`);
 }
 
+/** It is CommonJS, so in the library's bundle its names are only on the default export. */
+const loadUndici = async () => (await import("undici")).default;
+
 async function createDispatcher(): Promise<Dispatcher> {
-  const { Agent, EnvHttpProxyAgent } = await import("undici");
+  const { Agent, EnvHttpProxyAgent } = await loadUndici();
   const exempt = variable("NO_PROXY");
   const [httpProxy, httpsProxy] = [proxyAddress("HTTP_PROXY"), proxyAddress("HTTPS_PROXY")];
   if (exempt === "*" || !(httpProxy || httpsProxy)) return new Agent().compose(withoutTimeLimits);
@@ -40,7 +43,7 @@ const firstCause = (error: unknown): unknown =>
   error instanceof Error && error.cause instanceof Error ? firstCause(error.cause) : error;
 
 export const httpFetch: typeof fetch = async (address, init) => {
-  const undici = await import("undici");
+  const undici = await loadUndici();
   const options = { ...init, dispatcher: await (dispatcher ??= createDispatcher()) } as UndiciInit;
   try {
     return (await undici.fetch(address as string | URL, options)) as unknown as Response;
