@@ -4,8 +4,9 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { COUNTS_ID, FIXED_CART, RED, TEST } from "../../proof/shop.ts";
 import { block, fact, packageRoot } from "../../support/project.ts";
+import { scriptedAgent } from "../../support/scripted-acp.ts";
 import { workflowFile } from "../../support/scripted.ts";
-import { CART, consumer, FIXED } from "./consumer.ts";
+import { CART, consumer, FIXED, TRUE_OF_FIXED } from "./consumer.ts";
 
 test("exports these names and no others", async () => {
   const { evaluate } = consumer();
@@ -262,4 +263,20 @@ test("proveChange proves the working files, and runJob a job's change", async ()
 
   for (const proof of [job, change]) expect(proof).toMatchObject({ verdict: "holds", fixed: [COUNTS_ID] });
   expect(wrong).toBe(true);
+});
+
+// The library is bundled apart from the binaries, and loads these parts only when a job needs them.
+test("runWorkflow drives an ACP agent, and hands it an MCP server", async () => {
+  const { project, evaluate } = consumer();
+  const agent = scriptedAgent(project, [[{ write: { "src/cart.js": FIXED } }, TRUE_OF_FIXED]]);
+  const command = ["node", join(packageRoot, "test/support/programs/agent-mcp-server.js")];
+  const config = { executors: { mine: agent.settings }, mcp: { sums: { command } } };
+  project.write({ ".harness-kit/config.yaml": JSON.stringify(config) });
+  const job = { name: "mend", prompt: "Mend it.", executor: "mine", write: ["src/**"], mcp: ["sums"] };
+
+  const result = await evaluate(`return kit.runWorkflow("${workflowFile(project, [job])}");`);
+
+  expect(result.status).toBe("accepted");
+  expect(project.read("src/cart.js")).toBe(FIXED);
+  expect(agent.got("session/new")).toMatchObject([{ mcpServers: [{ name: "sums" }] }]);
 });
