@@ -32,7 +32,7 @@ test.for([
     0,
     /Skipped 1 without jq.*install jq\n.*manual\.test\.ts$/,
   ],
-  ["fails in CI", "true", 1, /1 failed \| 1 passed/],
+  ["fails in CI", "true", 1, /× the manual's jq recipes work[^]*Tests +1 failed/],
 ])("a test that lacks its program %s", async ([, CI, exitCode, printed]) => {
   const vitest = join(packageRoot, "node_modules/vitest/vitest.mjs");
   const run = await createProject({}, { git: false }).exec(
