@@ -1,5 +1,5 @@
 // What the first release stored must open in every later one. Never regenerate these fixtures.
-import { cpSync } from "node:fs";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { receiptSchema } from "../../src/journal/folds/receipt.ts";
@@ -27,6 +27,25 @@ test("a journal of format 1 still gives its log, its stats and its receipt", asy
   // Which claims are earlier ones takes the snapshots, which the fixture does not have.
   const { facts: _facts, earlier: _earlier, ...account } = receipt;
   expect(JSON.parse((await project.agent(["report", receipt.run, "--json"])).stdout)).toMatchObject(account);
+});
+
+test("a list of runs reads a whole journal of format 1 only once, and leaves it as it is", async () => {
+  const project = projectWithRun();
+  const folder = join(project.env.HARNESS_HOME, "runs", receipt.run);
+  const listed = async () => JSON.parse((await project.agent(["runs", "--all", "--json"])).stdout)[0].trust;
+  const { trust } = JSON.parse((await project.agent(["report", receipt.run, "--json"])).stdout);
+  const journal = readFileSync(join(fixtures, "run/journal.jsonl"), "utf8");
+  expect(trust.quotes).toBeGreaterThan(0);
+
+  // What is saved counts only if it is whole, and is about the journal's last line.
+  for (const saved of ["", JSON.stringify({ seq: 1, trust: { ...trust, quotes: 0 } })]) {
+    writeFileSync(join(folder, "trust.json"), saved);
+    expect(await listed()).toEqual(trust);
+  }
+  expect(readFileSync(join(folder, "journal.jsonl"), "utf8")).toBe(journal);
+
+  writeFileSync(join(folder, "journal.jsonl"), journal.replace("\n", "\nnot an event\n"));
+  expect(await listed()).toEqual(trust);
 });
 
 test("a receipt of format 1 still fits the schema and is still checked", async () => {

@@ -2,10 +2,8 @@
 import type { EventOf } from "../events/events.ts";
 import type { Trust } from "../events/trust.ts";
 import { journalPath } from "../file/layout.ts";
-import { JournalError, readJournal } from "../file/read.ts";
 import { type RunEntry, type RunState, statusOf } from "../file/runs.ts";
-import { Ledger } from "./ledger.ts";
-import { trustOf } from "./trust.ts";
+import { trustAtEnd } from "./trust-at-end.ts";
 
 export interface RunDescription {
   run: string;
@@ -42,24 +40,4 @@ export function describeRun(entry: RunEntry): RunDescription {
     usage: last.type === "run.settled" || last.type === "run.undone" ? last.usage : null,
     journal: journalPath(folder),
   };
-}
-
-/** By journal, with the `seq` that it holds for, since the page asks again and again. */
-const folded = new Map<string, { seq: number; trust: Trust | null }>();
-
-/** The last line has it, except in a journal of format 1 and after a turn that the hook recorded without the engine. */
-function trustAtEnd({ folder, last }: RunEntry): Trust | null {
-  if (last.type !== "run.settled") return null;
-  if (last.trust) return last.trust;
-  if (folded.get(folder)?.seq !== last.seq) folded.set(folder, { seq: last.seq, trust: fold(folder) });
-  return folded.get(folder)?.trust ?? null;
-}
-
-function fold(folder: string): Trust | null {
-  try {
-    return trustOf(new Ledger(readJournal(journalPath(folder)).events));
-  } catch (error) {
-    if (error instanceof JournalError) return null;
-    throw error;
-  }
 }
