@@ -1,6 +1,7 @@
 // Turns libtest's events for one target into results, and into the text that libtest would have printed.
 import type { TestResult, TestStatus } from "../../runners/runner.ts";
 import { appended, type Report } from "../native/program.ts";
+import { messageOf } from "./panic.ts";
 import type { Place } from "./places.ts";
 
 export interface LibtestEvent {
@@ -25,7 +26,6 @@ export interface TargetSite {
 }
 
 const STATUSES: Record<string, TestStatus> = { ok: "passed", failed: "failed", ignored: "skipped" };
-const PANIC = /^thread '(.*)'(?: \(\d+\))? panicked at .*:\n/m;
 
 export class TargetRun {
   readonly #site: TargetSite;
@@ -119,15 +119,4 @@ export class TargetRun {
     const at = this.#loose.lastIndexOf(`thread '${name}'`);
     return at === -1 ? "" : (this.#loose.slice(at).split(/\n(?=thread ')/)[0] ?? "");
   }
-}
-
-/** What the panic said comes first, with the two sides of a failed comparison on its line. */
-function messageOf(output: string, verdict: string): string {
-  const text = output.replace(/^(stack backtrace:\n( .*\n)*|note: .*RUST_BACKTRACE.*\n?)/gm, "");
-  const panic = PANIC.exec(text);
-  if (verdict || !panic) return text;
-  const said = text
-    .slice(panic.index + panic[0].length)
-    .replace(/\n +left: (.*)\n +right: /, ": left: $1, right: ");
-  return `${said.trim()}\n${text.slice(0, panic.index + panic[0].length - 2).trim()}`;
 }
