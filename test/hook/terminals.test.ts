@@ -1,7 +1,7 @@
 // The hook under the real claude and codex, each in a real terminal. Their models are scripted.
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { ADDS, cartTests, COUNTS, COUNTS_ID, FIXED_CART, RED, skipping } from "../proof/shop.ts";
 import { createProject, packageRoot } from "../support/project.ts";
 import { calls, installRealWorkers, runs } from "../support/real-workers.ts";
@@ -111,7 +111,12 @@ test("codex, once the hooks that init wrote are trusted, is sent back and mends 
     shell: "codex --no-alt-screen --sandbox workspace-write",
   });
   await terminal.shows(/[Tt]rust all/);
-  terminal.press("Down", "Enter");
+  // A key that comes just after this question is drawn can be lost.
+  await terminal.until(async () => {
+    terminal.press("Down");
+    await vi.waitFor(() => expect(terminal.screen()).toContain("› 2. Trust all"), { timeout: 10_000 });
+  });
+  terminal.press("Enter");
   await terminal.shows(/ default · /);
   expect(await doctor()).toMatchObject({ status: "ok" });
   // codex also asks the model to name the conversation, at a moment of its own choosing.
