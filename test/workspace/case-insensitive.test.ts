@@ -79,11 +79,38 @@ describe(
       expect(names()).toEqual(before);
     });
 
-    test("is a change to --change", async () => {
+    test("is a change to --change, and is no part of a commit that it proves", async () => {
       const { project } = await foldingProject();
       await project.exec("sh", ["-c", renaming]);
-      const { exitCode, stdout } = await project.verify(["--change", "--test", "ls lib | grep -x Util.js"]);
+      const args = ["--change", "HEAD", "--test", "ls lib | grep -x Util.js && ls | grep -x Docs"];
+      const { exitCode, stdout, stderr } = await project.verify(args);
+      expect(stderr).toContain(`${CHANGED.length} files changed`);
       expect([exitCode, stdout]).toEqual([1, expect.stringContaining("BROKEN")]);
+
+      project.git("commit", "--quiet", "--allow-empty", "--message=Nothing");
+      const committed = await project.verify([...args.with(1, "HEAD~"), "--rev", "HEAD"]);
+      expect([committed.exitCode, committed.stderr]).toEqual([0, expect.stringContaining("1 passed")]);
+    });
+
+    test("is not made up where git has two spellings and the disk can hold only one", async () => {
+      const { project } = await foldingProject();
+      project.write({ "Docs/more.md": "guide\n" });
+      const id = project.git("rev-parse", "HEAD:Docs/guide.md");
+      for (const path of ["docs/more.md", "Docs/GUIDE.md"]) {
+        project.git(
+          "-c",
+          "core.ignoreCase=false",
+          "update-index",
+          "--add",
+          "--cacheinfo",
+          `100644,${id},${path}`,
+        );
+      }
+      project.git("commit", "--quiet", "--message=Made on another disk");
+      expect(project.git("ls-files")).toContain("docs/more.md");
+      project.git("update-index", "-q", "--refresh");
+      const { stderr } = await project.verify(["--change", "--test", "true"]);
+      expect(stderr).toContain(": 0 files changed");
     });
 
     test("lands and is committed inside the scope", async () => {

@@ -1,9 +1,11 @@
 import { lstatSync, rmSync } from "node:fs";
+import { ignoresCase, respellings } from "../scan/spelling.ts";
 import { parseEntries, SUBMODULE_MODE, UserRepository } from "../scan/user-repository.ts";
 import { locate, readStorable } from "../store/disk.ts";
 import { joinRecords, splitRecords } from "../store/path-bytes.ts";
 import type { Edits, Entry } from "../store/trees.ts";
 import { type Snapshot, Workspace } from "../workspace.ts";
+import { entriesOf } from "./uncommitted.ts";
 
 const NO_MODE = "000000";
 
@@ -30,19 +32,23 @@ export async function asCheckedOut(
   const inClones = (clones.length > 0 ? await workspace.paths(now) : []).filter((path) =>
     clones.some((folder) => path.startsWith(folder)),
   );
-  const edits: Edits = new Map([...untracked, ...inClones].map((path) => [path, undefined]));
-  const wanted = new Map<string, string>();
+  const respelled = await respelledIn(workspace, repository, now);
+  const edits: Edits = new Map(
+    [...untracked, ...inClones, ...respelled.values()].map((path) => [path, undefined]),
+  );
+  const wanted = new Map<string, Entry>();
+  for (const [path, entry] of respelled.size > 0 ? await entriesOf(repository, commit) : []) {
+    if (respelled.has(path)) wanted.set(path, entry);
+  }
   for (let at = 0; at < differences.length; at += 2) {
     const [[mode = "", , id = ""], path = ""] = [
       differences[at]?.slice(1).split(" ") ?? [],
       differences[at + 1],
     ];
     if (mode === NO_MODE) edits.set(path, undefined);
-    else if (mode !== SUBMODULE_MODE) wanted.set(path, `${mode} ${id}\t${prefix}${path}`);
+    else if (mode !== SUBMODULE_MODE) wanted.set(path, { mode, id });
   }
-  for (const [path, { mode, id }] of exact ? await overlookedIn(repository, commit) : []) {
-    wanted.set(path, `${mode} ${id}\t${prefix}${path}`);
-  }
+  for (const [path, entry] of exact ? await overlookedIn(repository, commit) : []) wanted.set(path, entry);
   if (wanted.size === 0) return store.trees.edit(now, edits);
 
   const [index, folder] = [store.scratch(), store.scratch()];
@@ -50,7 +56,7 @@ export async function asCheckedOut(
   const apart = { cwd: top, env: { GIT_INDEX_FILE: index, GIT_NO_LAZY_FETCH: undefined } };
   const settings = ["-c", "core.splitIndex=false", "-c", "core.hooksPath=/dev/null"];
   try {
-    const input = joinRecords([...wanted.values()]);
+    const input = joinRecords([...wanted].map(([path, { mode, id }]) => `${mode} ${id}\t${prefix}${path}`));
     await git([...settings, "update-index", "-z", "--index-info"], { ...apart, input });
     await git([...settings, "checkout-index", "--all", `--prefix=${folder}/`], apart);
     for (const path of wanted.keys()) {
@@ -62,6 +68,16 @@ export async function asCheckedOut(
     for (const path of [index, folder]) rmSync(path, { recursive: true, force: true });
   }
   return store.trees.edit(now, edits);
+}
+
+/** On a disk that ignores case, git takes a file for unchanged when only its name's spelling has changed. */
+async function respelledIn(
+  workspace: Workspace,
+  repository: UserRepository,
+  now: Snapshot,
+): Promise<Map<string, string>> {
+  if (!ignoresCase(repository.commonDir)) return new Map();
+  return respellings([...(await repository.tracked()).keys()], await workspace.paths(now));
 }
 
 /** The commit's version of each file that is marked assume-unchanged or skip-worktree, as a sparse checkout does. */

@@ -1,12 +1,15 @@
 // A Mac's disk finds a file by its name in any case, and with accents composed or not. So after a rename from
 // `Util.js` to `util.js`, the old path still seems to be there.
-import { lstatSync } from "node:fs";
-import { posix } from "node:path";
+import { existsSync, lstatSync } from "node:fs";
+import { join, posix } from "node:path";
 import { foldersAbove } from "../../paths/paths.ts";
 import { namesIn } from "../store/copy.ts";
 import { locate, unlessAbsent } from "../store/disk.ts";
 
 const fold = (path: string): string => path.normalize().toLowerCase();
+
+/** Whether a git folder is on such a disk. This is the test by which `git init` sets core.ignoreCase. */
+export const ignoresCase = (gitFolder: string): boolean => existsSync(join(gitFolder, "CONFIG"));
 
 /** Some paths, looked up as such a disk would. */
 export class Spellings {
@@ -31,4 +34,22 @@ export function isOldSpelling(root: string, old: string, path: string): boolean 
     namesIn(posix.join(root, posix.dirname(it))).includes(posix.basename(it));
   const inode = inodeOf(old);
   return inode !== undefined && inode === inodeOf(path) && ![...foldersAbove(old), old].every(isListed);
+}
+
+/**
+ * The `tracked` paths that are on the disk in another spelling, each with that spelling. Where git has both
+ * spellings of a file or a folder, the disk could hold only one of them, so that is no rename.
+ */
+export function respellings(tracked: readonly string[], onDisk: readonly string[]): Map<string, string> {
+  const withFolders = (path: string): string[] => [...foldersAbove(path), path];
+  const [known, spellings] = [new Set(tracked.flatMap(withFolders)), new Spellings(tracked)];
+  const found = new Map<string, string>();
+  for (const path of onDisk) {
+    const old = spellings.otherThan(path);
+    if (old === undefined) continue;
+    const shared = withFolders(old);
+    const renamed = withFolders(path).find((part) => !shared.includes(part));
+    if (renamed !== undefined && !known.has(renamed)) found.set(old, path);
+  }
+  return found;
 }

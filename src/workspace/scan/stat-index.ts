@@ -1,12 +1,12 @@
 import { cpSync, existsSync, mkdirSync, renameSync, rmSync, type Stats, writeFileSync } from "node:fs";
-import { dirname, join, posix } from "node:path";
+import { dirname, posix } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { GitError, type GitOptions } from "../../process/git.ts";
 import { joinRecords, splitRecords, toBytes } from "../store/path-bytes.ts";
 import type { Store } from "../store/store.ts";
 import { EMPTY_TREE, type Entry, MODES } from "../store/trees.ts";
 import { LayoutCache } from "./layout.ts";
-import { isOldSpelling, Spellings } from "./spelling.ts";
+import { ignoresCase, isOldSpelling, Spellings } from "./spelling.ts";
 import { parseEntries } from "./user-repository.ts";
 
 /** Git lists the files of a nested repository only when the index has some path inside it. */
@@ -52,8 +52,7 @@ export class StatIndex {
     this.#saved = saved;
     this.#file = store.scratch();
     this.#layout = new LayoutCache(place.root);
-    // The test by which `git init` sets core.ignoreCase.
-    this.#ignoresCase = existsSync(join(store.folder, "CONFIG"));
+    this.#ignoresCase = ignoresCase(store.folder);
   }
 
   /** `entries` as a tree. */
