@@ -9,5 +9,8 @@ export function foldersAbove(path: string): string[] {
   return folders;
 }
 
+/** `a/b/c` gives `a`, `a/b` and `a/b/c`. */
+export const pathAndFolders = (path: string): string[] => [...foldersAbove(path), path];
+
 export const isAtOrBelow = (path: string, folder: string): boolean =>
   path === folder || path.startsWith(`${folder}/`);

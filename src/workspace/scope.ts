@@ -7,7 +7,7 @@ import {
   splitGlob,
   unescapeGlob,
 } from "../paths/glob.ts";
-import { foldersAbove, isAtOrBelow } from "../paths/paths.ts";
+import { isAtOrBelow, pathAndFolders } from "../paths/paths.ts";
 
 export interface Scope {
   /** `path` is relative to the workspace, with forward slashes. */
@@ -33,7 +33,7 @@ export function createScope(
     allows: (path) =>
       !ALWAYS_PROTECTED.test(path) &&
       !/^\/|(^|\/)\.\.(\/|$)/.test(path) &&
-      ![...foldersAbove(path), path].some((it) => protectedPaths.has(it)) &&
+      !pathAndFolders(path).some((it) => protectedPaths.has(it)) &&
       lists.every((matches) => matches(path)),
   };
 }

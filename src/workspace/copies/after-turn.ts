@@ -1,6 +1,6 @@
 // What a worker did to the files that no snapshot holds. Some of that is undone, and some is its work.
 import { dirname } from "node:path";
-import { foldersAbove } from "../../paths/paths.ts";
+import { pathAndFolders } from "../../paths/paths.ts";
 import { isEnvFile } from "../../verify/secrets/recognize.ts";
 import { isStorable, locate, readStorable } from "../store/disk.ts";
 import type { Additions } from "./additions.ts";
@@ -51,8 +51,7 @@ export function sortTouched(turn: TurnInCopy): Sorted {
   );
 
   const packages = new Set(installedPackages(turn, files.filter(isPackaged)));
-  const isInstalled = (path: string): boolean =>
-    [...foldersAbove(path), path].some((outer) => packages.has(outer));
+  const isInstalled = (path: string): boolean => pathAndFolders(path).some((outer) => packages.has(outer));
   for (const path of uninstalledPackages(turn, files, gone)) if (!isInstalled(path)) packages.add(path);
 
   /** Whether the checks must find it as the user has it. */

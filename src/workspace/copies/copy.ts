@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { foldersAbove, isAtOrBelow } from "../../paths/paths.ts";
+import { foldersAbove, isAtOrBelow, pathAndFolders } from "../../paths/paths.ts";
 import type { Variables } from "../../process/environment.ts";
 import type { LaunchOptions } from "../../process/launch-options.ts";
 import { isEnvFile } from "../../verify/secrets/recognize.ts";
@@ -276,5 +276,5 @@ export class Copy {
 /** Matches every path but these, what is in them, and the folders that lead to them. */
 function allBut(paths: readonly string[]): (path: string) => boolean {
   const [given, above] = [new Set(paths), new Set(paths.flatMap(foldersAbove))];
-  return (path) => !above.has(path) && ![...foldersAbove(path), path].some((outer) => given.has(outer));
+  return (path) => !above.has(path) && !pathAndFolders(path).some((outer) => given.has(outer));
 }

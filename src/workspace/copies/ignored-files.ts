@@ -1,7 +1,7 @@
 // Keeps a copy's ignored files the same as those of the folder that it is a copy of.
 import { constants, copyFileSync, rmSync, statfsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { foldersAbove, isAtOrBelow } from "../../paths/paths.ts";
+import { isAtOrBelow, pathAndFolders } from "../../paths/paths.ts";
 import { writeAtomically } from "../../paths/write-atomically.ts";
 import { tryParse } from "../../text/try-parse.ts";
 import { locate, readIfPresent } from "../store/disk.ts";
@@ -133,7 +133,7 @@ export class IgnoredFiles {
     ]);
     const untouched = new Set(known);
     for (const path of touched.flat()) {
-      for (const outer of [...foldersAbove(path), path]) untouched.delete(outer);
+      for (const outer of pathAndFolders(path)) untouched.delete(outer);
     }
     return untouched;
   }

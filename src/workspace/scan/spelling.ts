@@ -2,7 +2,7 @@
 // `Util.js` to `util.js`, the old path still seems to be there.
 import { existsSync, lstatSync } from "node:fs";
 import { join, posix } from "node:path";
-import { foldersAbove } from "../../paths/paths.ts";
+import { pathAndFolders } from "../../paths/paths.ts";
 import { namesIn } from "../store/copy.ts";
 import { locate, unlessAbsent } from "../store/disk.ts";
 
@@ -33,7 +33,7 @@ export function isOldSpelling(root: string, old: string, path: string): boolean 
   const isListed = (it: string): boolean =>
     namesIn(posix.join(root, posix.dirname(it))).includes(posix.basename(it));
   const inode = inodeOf(old);
-  return inode !== undefined && inode === inodeOf(path) && ![...foldersAbove(old), old].every(isListed);
+  return inode !== undefined && inode === inodeOf(path) && !pathAndFolders(old).every(isListed);
 }
 
 /**
@@ -41,14 +41,13 @@ export function isOldSpelling(root: string, old: string, path: string): boolean 
  * spellings of a file or a folder, the disk could hold only one of them, so that is no rename.
  */
 export function respellings(tracked: readonly string[], onDisk: readonly string[]): Map<string, string> {
-  const withFolders = (path: string): string[] => [...foldersAbove(path), path];
-  const [known, spellings] = [new Set(tracked.flatMap(withFolders)), new Spellings(tracked)];
+  const [known, spellings] = [new Set(tracked.flatMap(pathAndFolders)), new Spellings(tracked)];
   const found = new Map<string, string>();
   for (const path of onDisk) {
     const old = spellings.otherThan(path);
     if (old === undefined) continue;
-    const shared = withFolders(old);
-    const renamed = withFolders(path).find((part) => !shared.includes(part));
+    const shared = pathAndFolders(old);
+    const renamed = pathAndFolders(path).find((part) => !shared.includes(part));
     if (renamed !== undefined && !known.has(renamed)) found.set(old, path);
   }
   return found;

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { foldersAbove } from "../../paths/paths.ts";
+import { pathAndFolders } from "../../paths/paths.ts";
 import {
   type FileRead,
   type Files,
@@ -37,7 +37,7 @@ export function snapshotFiles({ trees, objects }: Store, root: string, snapshot:
     for (let followed = 0; followed < MOST_LINKS; followed++) {
       target = target.replace(/\/$/, "");
       if (isOutside(target)) return "outside";
-      const at = [...foldersAbove(target), target].find((part) => trees.leaf(snapshot, part)) ?? target;
+      const at = pathAndFolders(target).find((part) => trees.leaf(snapshot, part)) ?? target;
       const entry = trees.find(snapshot, at);
       if (target === "." || entry?.mode === MODES.folder) return "folder";
       if (!entry || (entry.mode !== MODES.link && at !== target)) return "missing";
